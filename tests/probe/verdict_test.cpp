@@ -83,6 +83,19 @@ TEST(Verdicts, ASyntaxErrorIsBlamedOnlyOnFormsWithTheSameCause) {
                                             "malformed", "accepted"));
 }
 
+TEST(Verdicts, ASyntaxErrorInWhatPtxasExpandsAFormToIsThatFormsAlone) {
+  std::string lines = "st.async.release.gpu.u8 [%rd1], some_local+32;\nld.shared::cta.u32:4 %r1, [%r2];\n";
+  lines += "st.b32 [%rd1], some_local+32;\nld.shared::cta.u32 %r1, [%r2];\n";
+  EXPECT_THAT(verdicts_of(probe_lines(lines, {"--target", "sm_100a", "--jobs", "1", "--json"})),
+              ElementsAre("malformed", "malformed", "accepted", "accepted"));
+}
+
+TEST(Verdicts, AShortAddressHidesNoOther) {
+  const std::vector<std::string> verdicts =
+      verdicts_of(probe_lines("ld.global.u32 %r1, [%r2];\nld.global.u32 %r1, [%rs2];\n"));
+  EXPECT_THAT(verdicts, ElementsAre(testing::Ne("accepted"), "accepted"));
+}
+
 TEST(Verdicts, NameWhatWouldBeAccepted) {
   const nlohmann::json results =
       probe_lines("wgmma.fence.sync.aligned;\nfma.f16 %rs1, %rs2, %rs3, %rs4;\nadd.s8x4 %r1, %r2, %r3;\n",

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 
 #include "gpuatlas/base/error.hpp"
@@ -97,20 +98,10 @@ class Engine {
       if (members.size() == 1) return settle_alone(question, members[0], run);
 
       const Reading reading = read(run, module, members);
-      // ptxas judges only the last address that is too short, so a 16-bit one hides a 32-bit one's error.
-      const auto hides = [](const Diagnostic& said) {
-        return text::contains(said.text, "conflicting with .address_size");
-      };
-      if (run.ok && options_.stage != toolkit::Stage::kParse &&
-          std::any_of(run.diagnostics.begin(), run.diagnostics.end(), hides))
-        return bisect(question, members);
-      if (run.ok) {
-        for (std::size_t i = 0; i < members.size(); ++i) {
-          const auto advisory = reading.said.find(i);
-          record(question, members[i], Reply::kAccepted,
-                 advisory == reading.said.end() ? "" : advisory->second);
-        }
-        return;
+      if (run.ok) return accept(question, members, reading);
+      if (!run.fault.empty() && reading.last_error) {
+        members = settle_up_to_crash(question, members, *reading.last_error);
+        continue;
       }
       if (reading.said.empty() && reading.suspects.empty()) return bisect(question, members);
       for (const auto& [member, message] : reading.said)
@@ -130,6 +121,7 @@ class Engine {
     std::map<std::size_t, std::string> said;  ///< Errors, or the advisories of a good run.
     Members suspects;                         ///< Named, but not surely the cause.
     std::size_t stopped_at = 0;               ///< By a syntax error.
+    std::optional<std::size_t> last_error;
   };
 
   Reading read(const Compilation& run, const Module& module, const Members& members) {
@@ -140,6 +132,7 @@ class Engine {
       const auto [role, member] = module.lines[line];
       const bool error = diagnostic.severity != Diagnostic::kAdvisory;
       const bool its_own = role == Module::Line::kStatement || SyntaxErrors::is_one(diagnostic.text);
+      if (error && diagnostic.line != 0) reading.last_error = member;
       if (its_own && (run.ok || (run.fault.empty() && diagnostic.line != 0 && error))) {
         append(reading.said[member], without_line(diagnostic.text));
         if (note_syntax_error(members[member], diagnostic)) reading.stopped_at = member;
@@ -148,6 +141,29 @@ class Engine {
       }
     }
     return reading;
+  }
+
+  void accept(std::size_t question, const Members& members, const Reading& reading) {
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const auto said = reading.said.find(i);
+      const std::string advisory = said == reading.said.end() ? "" : said->second;
+      // ptxas judges only the last address that is too short, so a 16-bit one hides a 32-bit one's error.
+      const bool may_be_hidden =
+          options_.stage != toolkit::Stage::kParse && text::contains(advisory, "uses 32-bit address");
+      may_be_hidden ? settle(question, {members[i]})
+                    : record(question, members[i], Reply::kAccepted, advisory);
+    }
+  }
+
+  /// A crash is at the last error or soon after it. Returns the members after that.
+  Members settle_up_to_crash(std::size_t question, const Members& members, std::size_t last_error) {
+    constexpr std::size_t kSoon = 4;
+    const auto at = members.begin() + static_cast<std::ptrdiff_t>(last_error);
+    const auto rest = at + static_cast<std::ptrdiff_t>(std::min(kSoon + 1, members.size() - last_error));
+    settle(question, {members.begin(), at});
+    settle(question, {*at});
+    settle(question, {at + 1, rest});
+    return {rest, members.end()};
   }
 
   void bisect(std::size_t question, const Members& members) {
@@ -179,7 +195,8 @@ class Engine {
   }
 
   bool note_syntax_error(std::size_t index, const Diagnostic& diagnostic) {
-    if (options_.batch == 1 || !SyntaxErrors::is_one(diagnostic.text)) return false;
+    // One with no line is in what ptxas expands the statement to, which other forms and targets do not share.
+    if (options_.batch == 1 || diagnostic.line == 0 || !SyntaxErrors::is_one(diagnostic.text)) return false;
     const std::lock_guard lock(mutex_);
     syntax_errors_.learn(statements_[index], diagnostic.text);
     return true;

@@ -49,7 +49,7 @@ void SyntaxErrors::learn(const Statement& statement, const std::string& message)
   if (!text::contains(parts.operands, token)) {
     // The lexer knows `shared::cta` and `32x32b` as whole words, and falls apart on any others of their kind.
     std::copy_if(words.begin() + 1, words.end(), std::back_inserter(cause.words), [&](std::string_view word) {
-      return (text::contains(word, "::") || may_read_as_number(word)) && text::contains(word, token);
+      return (text::contains(word, ":") || may_read_as_number(word)) && text::contains(word, token);
     });
   } else if (!text::contains(parts.mnemonic, token) &&
              text::contains(parts.operands.substr(0, parts.operands.find(token)), ",") &&
