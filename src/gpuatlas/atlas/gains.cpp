@@ -10,13 +10,8 @@
 namespace gpuatlas::atlas {
 namespace {
 
-std::string_view opcode_of_form(std::string_view form) {
-  const std::string_view mnemonic = ptx::mnemonic_of(form);
-  return mnemonic.substr(0, mnemonic.find('.'));
-}
-
 Gain gain_of(std::span<const std::string_view> forms, std::span<const std::string_view> others) {
-  Gain gain{std::string(opcode_of_form(forms[0])), forms.size()};
+  Gain gain{std::string(ptx::first_word_of(forms[0])), forms.size()};
   std::set<std::string_view> seen;
   for (const std::string_view other : others) {
     for (const std::string_view word : text::split(ptx::mnemonic_of(other), ".")) seen.insert(word);
@@ -41,9 +36,9 @@ Gain gain_of(std::span<const std::string_view> forms, std::span<const std::strin
 std::vector<Gain> gains(std::span<const std::string_view> forms, std::span<const std::string_view> others) {
   std::map<std::string_view, std::pair<std::vector<std::string_view>, std::vector<std::string_view>>>
       by_opcode;
-  for (const std::string_view form : forms) by_opcode[opcode_of_form(form)].first.push_back(form);
+  for (const std::string_view form : forms) by_opcode[ptx::first_word_of(form)].first.push_back(form);
   for (const std::string_view other : others) {
-    if (const auto found = by_opcode.find(opcode_of_form(other)); found != by_opcode.end())
+    if (const auto found = by_opcode.find(ptx::first_word_of(other)); found != by_opcode.end())
       found->second.second.push_back(other);
   }
   std::vector<Gain> result;

@@ -40,8 +40,7 @@ std::string family_summary(const std::string& name) {
 }
 
 std::size_t place_family(Pool<std::string, Matrix::Family>& families, const ptx::Form& form) {
-  const std::string_view mnemonic = ptx::mnemonic_of(form.text);
-  const std::string name(form.family.empty() ? mnemonic.substr(0, mnemonic.find('.')) : form.family);
+  const std::string name(form.family.empty() ? ptx::first_word_of(form.text) : form.family);
   return families.place(name, [&] { return Matrix::Family{name, family_summary(form.family)}; });
 }
 

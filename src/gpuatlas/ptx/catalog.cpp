@@ -49,6 +49,11 @@ std::string_view mnemonic_of(std::string_view form) {
   return form.substr(0, form.find_first_of(" \t;{[(%"));
 }
 
+std::string_view first_word_of(std::string_view form) {
+  const std::string_view mnemonic = mnemonic_of(form);
+  return mnemonic.substr(0, mnemonic.find('.'));
+}
+
 bool matches(const Form& form, const std::vector<std::string>& globs) {
   const std::string_view mnemonic = mnemonic_of(form.text);
   return globs.empty() || std::any_of(globs.begin(), globs.end(), [&](const std::string& glob) {

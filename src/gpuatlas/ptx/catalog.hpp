@@ -44,5 +44,7 @@ std::vector<std::string> texts_of(const std::vector<Form>& forms);
 
 /// `ld.global.f32` of `@%p1 ld.global.f32 %f1, [%rd1];`
 std::string_view mnemonic_of(std::string_view form);
+/// `ld` of the same.
+std::string_view first_word_of(std::string_view form);
 
 }  // namespace gpuatlas::ptx

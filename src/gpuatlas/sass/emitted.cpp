@@ -90,9 +90,8 @@ std::vector<atlas::EmittedOpcode> emitted_opcodes(const Tools& tools, const Sass
     sightings.add(code, false, forms[form].text);
     std::set<std::uint16_t> opcodes;
     for (const toolkit::SassInstruction& instruction : code) opcodes.insert(instruction.word.opcode());
-    const std::string_view mnemonic = ptx::mnemonic_of(forms[form].text);
     if (!code.empty() && code.size() <= kShortCode &&
-        sampled.emplace(mnemonic.substr(0, mnemonic.find('.')), std::move(opcodes)).second) {
+        sampled.emplace(ptx::first_word_of(forms[form].text), std::move(opcodes)).second) {
       add_variations(trials, labels, forms[form]);
     }
   }
