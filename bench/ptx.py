@@ -34,6 +34,7 @@ QUESTIONS = {
     "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};",
     "a mnemonic": "cvt.rn.satfinite.e4m3x2.f32",
     "a prefix": "wgmma",
+    "a prefix of 1,300 forms": "ld",
     "a mistake": "fma.f16 %rs1, %rs2, %rs3, %rs4;",
 }
 

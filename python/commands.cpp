@@ -55,8 +55,7 @@ Where run_where(std::string_view instruction, const std::optional<GpuLike>& on, 
     advise::WhereResult result = advise::Locator(atlas).where(
         instruction, {.toolkit = toolkit_of(toolkit), .on = on ? std::optional(gpu.target) : std::nullopt});
     if (!gpu.note.empty()) result.notes.push_back(gpu.note);
-    constexpr Answer kAnswers[] = {Answer::yes, Answer::no, Answer::unknown};
-    return rendered<Where>(result, kAnswers[result.answer]);
+    return rendered<Where>(result, result.answer);
   });
 }
 

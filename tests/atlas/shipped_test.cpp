@@ -3,6 +3,7 @@
 
 #include "gpuatlas/base/embedded.hpp"
 #include "gpuatlas/feature.hpp"
+#include "gpuatlas/probe/operand_survey.hpp"
 #include "gpuatlas/probe/survey.hpp"
 #include "gpuatlas/toolkit.hpp"
 #include "support/support.hpp"
@@ -75,6 +76,16 @@ TEST(ShippedAtlas, ASampleRebuiltFromEveryReleaseIsTheSame) {
   std::sample(all.begin(), all.end(), std::back_inserter(sample), 60, std::mt19937(4));
   const std::vector<toolkit::Ptxas> releases = probe::open_releases(source_dir() / "build/toolkits");
   EXPECT_TRUE(probe::survey(releases, sample, nullptr) == probe::survey(releases, sample, &shipped()));
+}
+
+TEST(ShippedAtlas, TheOperandsOfAnOpcodeMeasuredAfreshAreTheSame) {
+  const std::vector<ptx::Rule> rules =
+      ptx::catalog_rules([](std::string_view word) { return word == "discard"; });
+  const std::vector<toolkit::Ptxas> releases = probe::open_releases(source_dir() / "build/toolkits");
+  const std::string fresh = probe::survey_operands(releases, rules, shipped(), nullptr);
+  EXPECT_EQ(fresh, probe::survey_operands(releases, rules, shipped(), &ptx::VariantTable::shipped()));
+  // It compiles for sm_80, and not for later architectures.
+  EXPECT_THAT(fresh, testing::HasSubstr(" shared:unsure="));
 }
 
 }  // namespace

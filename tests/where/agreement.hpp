@@ -20,7 +20,8 @@ struct Agreement {
   std::vector<std::string> wrong_no;
 };
 
-/// Asks both `where` and the release's ptxas about each sample on each target, and prints the counts.
+/// Asks both `where` and the release's ptxas about each sample on each of the targets that it has, and prints
+/// the counts.
 Agreement compare_with_ptxas(const std::vector<Sample>& samples, const std::string& release,
                              const std::vector<std::string>& targets);
 

@@ -21,11 +21,13 @@ Agreement compare_with_ptxas(const std::vector<Sample>& samples, const std::stri
     statements.push_back(probe::prepare(sample.instruction));
     if (!statements.back().block.empty()) statements.back().block.insert(1, sample.declarations);
   }
-  std::vector<Target> asked(targets.size());
-  std::transform(targets.begin(), targets.end(), asked.begin(),
-                 [](const std::string& name) { return *parse_target(name); });
-  const probe::Replies replies = probe::ask(toolkit::open_ptxas(tool(release, "ptxas")), statements,
-                                            probe::every_statement_on(asked, samples.size()), {.batch = 300});
+  const toolkit::Ptxas ptxas = toolkit::open_ptxas(tool(release, "ptxas"));
+  std::vector<Target> asked;
+  for (const std::string& name : targets) {
+    if (ptxas.has(*parse_target(name))) asked.push_back(*parse_target(name));
+  }
+  const probe::Replies replies =
+      probe::ask(ptxas, statements, probe::every_statement_on(asked, samples.size()), {.batch = 300});
   Agreement agreement;
   advise::Locator locator(atlas::Atlas::shipped());
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -43,7 +45,7 @@ Agreement compare_with_ptxas(const std::vector<Sample>& samples, const std::stri
       if (wrong || has(answer.possible) || has(answer.accepted) == takes) continue;
       wrong = true;
       (takes ? agreement.wrong_no : agreement.wrong_yes)
-          .push_back(fmt::format("{} // {}: {}", text, targets[t],
+          .push_back(fmt::format("{} // {}: {}", text, to_string(asked[t]),
                                  takes ? answer.problem : replies.messages[reply.message]));
     }
     agreement.accepted += accepted ? 1 : 0;

@@ -107,17 +107,18 @@ TEST(Where, NamesTheMistake) {
 TEST(Where, SaysWhenOperandsLeaveTheAnswerOpen) {
   const std::string_view text = "tensormap.replace.tile.swizzle_mode.global.b1024.b32 [%0], %1;";
   EXPECT_EQ(ask_where(text).groups.size(), 2U);
-  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_90a")}).answer, WhereResult::kOpen);
-  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_103a")}).answer, WhereResult::kYes);
-  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_80")}).answer, WhereResult::kNo);
+  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_90a")}).answer, Answer::unknown);
+  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_103a")}).answer, Answer::yes);
+  EXPECT_EQ(ask_where(text, {Version{13, 0}, target("sm_80")}).answer, Answer::no);
 }
 
 TEST(Where, CannotTellForMistakesThatPtxasMayOverlook) {
   for (const std::string_view text :
-       {"add.f32.pred %f1, %f2, %f3;", "trap.b2;", "ld.v2.u32 {%smid, %r2}, [%rd1];",
-        "add.f64 %fd1, %r2+4, %fd2;", "st.v2.b32 [%rd1], {%r1, %p1};"}) {
+       {"add.f32.pred %f1, %f2, %f3;", "trap.b2;", "atom.global.xor.b32 %r1, [%rd1], %r2, %r3;",
+        "bar.sync 0x100000000;", "suld.b.1d.b64.trap {%rd1, %rd2}, [%rd3, {%r1}];",
+        "cp.reduce.async.bulk.tensor.1d.global.shared::cta.add.bulk_group [%rd1, {%r1}], %r2;"}) {
     const WhereResult result = ask_where(text);
-    EXPECT_EQ(result.answer, WhereResult::kOpen) << text;
+    EXPECT_EQ(result.answer, Answer::unknown) << text;
     EXPECT_THAT(result.notes, Contains(HasSubstr("overlooks"))) << text;
   }
   for (const std::string_view text :
@@ -125,6 +126,31 @@ TEST(Where, CannotTellForMistakesThatPtxasMayOverlook) {
         "add.s32 %r1+4, %r2, %r3;", "st.v2.b32 [%rd1], {%p1, %p2};", "add.f32.pred %f1, %f2;"}) {
     EXPECT_EQ(ask_where(text).kind, WhereResult::kMalformed) << text;
   }
+}
+
+TEST(Where, AMistakeThatOnlyOldReleasesOverlookIsAMistakeInNewOnes) {
+  const std::string_view text = "vote.sync.pred %p1, %p2, %r1;";
+  EXPECT_EQ(ask_where(text).kind, WhereResult::kMalformed);
+  EXPECT_EQ(ask_where(text, {Version{12, 8}}).answer, Answer::unknown);
+}
+
+TEST(Where, CannotTellForOperandsThatOnlySomeFormsOrTargetsTake) {
+  for (const std::string_view text :
+       {"cvt.ftz.f64.f32 %q1, %f1;", "discard.L2 [some_shared], 128;", "@%p1 setp.lt.s32 _|%p2, %r1, %r2;",
+        "st.v2.b32 [%rd1], {%r1, %p1};", "mov.b64 %rd1, {%tid.x, 0};",
+        "st.global.v4.b32 [%rd1], {0, 0, %r1, 0f3F800000};",
+        "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%f1, %f2, %f3, %f4}, {%r1, %r2, %r3, %r4}, "
+        "{%r5, %r6, %r7, %r8}, {%f5, %f6, %f7, %f8}, %f9, 0;"}) {
+    const WhereResult result = ask_where(text);
+    EXPECT_EQ(result.answer, Answer::unknown) << text;
+    EXPECT_THAT(result.notes, testing::Not(IsEmpty())) << text;
+  }
+}
+
+TEST(Where, AnOldReleaseTakesARegisterTypeThatItsLowestTargetLacks) {
+  const WhereResult result = ask_where(".reg .f16x2 h; ld.global.b32 h, [%rd1];", {Version{11, 8}});
+  EXPECT_THAT(result.accepted,
+              testing::AllOf(Contains(target("sm_53")), testing::Not(Contains(target("sm_52")))));
 }
 
 TEST(Where, NeverSaysYesToWhatCrashesPtxas) {

@@ -22,9 +22,7 @@ Exit run_where(const Arguments& arguments) {
   if (gpu && !gpu->note.empty()) result.notes.push_back(gpu->note);
   arguments.json() ? write_json(render::to_json(result))
                    : write_output(render::to_text(result, output_style()));
-  return result.answer == advise::WhereResult::kYes  ? kYes
-         : result.answer == advise::WhereResult::kNo ? kNo
-                                                     : kCannotTell;
+  return exit_of(result.answer);
 }
 
 const Registration where_registration([] {

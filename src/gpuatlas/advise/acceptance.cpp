@@ -23,19 +23,21 @@ Support everywhere(const atlas::Atlas& atlas) {
 void narrow(Support& support, const ptx::Outcome& bounds, const atlas::Atlas& atlas) {
   TargetMask within = 0;
   for (std::size_t i = 0; i < atlas.targets().size(); ++i) {
-    const int number = atlas.targets()[i].number;
-    if (number >= bounds.lowest_target && (bounds.highest_target == 0 || number <= bounds.highest_target))
-      within |= bit(i);
+    if (bounds.allows(atlas.targets()[i])) within |= bit(i);
     if (support.min_ptx[i] != Version{}) support.min_ptx[i] = std::max(support.min_ptx[i], bounds.min_ptx);
   }
   const Version newest = ptx::VariantTable::shipped().newest_release();
   for (std::size_t i = 0; i < support.releases.size(); ++i) {
     const atlas::Release& release = atlas.releases()[i];
-    const bool refuses =
-        release.ptx < bounds.min_ptx || std::count(bounds.refused_by.begin(), bounds.refused_by.end(),
-                                                   std::min(release.toolkit(), newest)) != 0;
-    support.releases[i].accepted &= refuses ? 0 : within;
-    support.releases[i].unknown &= refuses ? 0 : within;
+    const Version toolkit = std::min(release.toolkit(), newest);
+    Support::InRelease& in = support.releases[i];
+    if (toolkit <= bounds.unsure_to) {
+      in.unknown |= std::exchange(in.accepted, 0);
+      continue;
+    }
+    const bool refuses = bounds.kind == ptx::Outcome::kRejected || !bounds.allows(toolkit, release.ptx);
+    in.accepted &= refuses ? 0 : within;
+    in.unknown &= refuses ? 0 : within;
   }
 }
 
@@ -56,7 +58,7 @@ void widen(Support& support, const Support& other) {
 
 Support support_of(const ptx::Reading& reading, const atlas::Atlas& atlas) {
   std::optional<Support> support = atlas.find_all(reading.witnesses);
-  const bool sure = support && reading.doubt.empty();
+  const bool sure = support && reading.sure;
   if (!support) support = everywhere(atlas);
   for (const ptx::Outcome& bounds : reading.bounds) narrow(*support, bounds, atlas);
   for (Support::InRelease& in : support->releases) {
@@ -70,6 +72,11 @@ Support support_of(std::span<const ptx::Reading> readings, const atlas::Atlas& a
   Support support = support_of(readings.front(), atlas);
   for (const ptx::Reading& reading : readings.subspan(1)) widen(support, support_of(reading, atlas));
   return support;
+}
+
+bool is_mistake(const ptx::Match& match, std::size_t release, const atlas::Atlas& atlas) {
+  return match.readings.empty() ||
+         (match.overlooked && support_of(match.readings, atlas).releases[release].unknown == 0);
 }
 
 std::optional<Version> lowest_ptx(const Support& support, TargetMask among) {

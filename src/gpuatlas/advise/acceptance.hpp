@@ -24,6 +24,9 @@ atlas::Support support_of(const ptx::Reading& reading, const atlas::Atlas& atlas
 /// Where any of them is. There must be one.
 atlas::Support support_of(std::span<const ptx::Reading> readings, const atlas::Atlas& atlas);
 
+/// Whether the instruction is malformed, and this release is known not to overlook that.
+bool is_mistake(const ptx::Match& match, std::size_t release, const atlas::Atlas& atlas);
+
 /// The lowest `.version` that takes it on any of these targets.
 std::optional<Version> lowest_ptx(const atlas::Support& support, atlas::TargetMask among);
 

@@ -57,7 +57,10 @@ inline const DirectiveNeed* find_directive_need(std::string_view name) {
 }
 
 inline atlas::Support support_of(const DirectiveNeed& need, const atlas::Atlas& atlas) {
-  ptx::Outcome bounds{.lowest_target = need.target, .highest_target = need.last_target, .min_ptx = need.ptx};
+  ptx::Outcome bounds{.kind = ptx::Outcome::kAccepted,
+                      .lowest_target = need.target,
+                      .highest_target = need.last_target,
+                      .min_ptx = need.ptx};
   for (const atlas::Release& release : atlas.releases()) {
     if (release.toolkit() >= need.refused_from && release.toolkit() <= need.refused_to)
       bounds.refused_by.push_back(release.toolkit());

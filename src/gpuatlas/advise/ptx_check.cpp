@@ -149,13 +149,13 @@ class PtxChecker : public ptx::Listener {
     Demand demand{
         std::string(instruction.mnemonic),
         text::printable(fmt::to_string(fmt::join(text::split(instruction.text, " \t\r\n"), " ")), 160)};
-    if (!match.readings.empty()) {
+    if (!is_mistake(match, release_, atlas_)) {
       demand.support = support_of(match.readings, atlas_);
       for (const ptx::Reading& reading : match.readings) demand.doubt = std::max(demand.doubt, reading.doubt);
     } else if (header_.version > atlas_.releases().back().ptx) {
       demand.doubt = fmt::format("the atlas ends at PTX {}, and does not have this",
                                  to_string(atlas_.releases().back().ptx));
-      demand.support = support_of(ptx::Reading{.doubt = demand.doubt}, atlas_);
+      demand.support = support_of(ptx::Reading{.sure = false}, atlas_);
     } else {
       const ptx::Mistake mistake = ptx::diagnose(matcher_, instruction, match, ptx::Undeclared::kIsMistake);
       throw ptx::SyntaxError(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "gpuatlas/advise/acceptance.hpp"
 #include "gpuatlas/advise/directive_needs.hpp"
@@ -74,19 +75,23 @@ class Inquiry : public ptx::Listener {
       return look_up_bare(instruction);
     result_.kind = WhereResult::kInstruction;
     const ptx::Match match = matcher_.match(instruction, undeclared_);
-    if (match.readings.empty()) return refuse(ptx::diagnose(matcher_, instruction, match, undeclared_));
+    if (is_mistake(match, release_, atlas_))
+      return refuse(ptx::diagnose(matcher_, instruction, match, undeclared_));
     if (match.overlooked) {
       ptx::Mistake mistake = ptx::diagnose(matcher_, instruction, match, undeclared_);
       note(mistake.problem);
       result_.nearest = std::move(mistake.nearest);
     }
     alike_.clear();
-    for (const ptx::Reading& reading : match.readings) add(reading.spelling, support_of(reading, atlas_));
+    for (const ptx::Reading& reading : match.readings) {
+      Support support = support_of(reading, atlas_);
+      if (!reading.sure || support.releases[release_].unknown != 0) note(reading.doubt);
+      add(reading.spelling, std::move(support));
+    }
     if (count_ == 1) result_.form = match.readings[0].spelling.form();
     if (match.readings.size() == 1) {
       for (const std::string& assumption : match.readings[0].assumptions) note(assumption);
     }
-    for (const ptx::Reading& reading : match.readings) note(reading.doubt);
     require(any_of_them());
     if (count_ > 1) alike_.clear();
   }
@@ -121,10 +126,13 @@ class Inquiry : public ptx::Listener {
     }
   }
 
-  void add(const ptx::Spelling& spelling, Support support) {
-    const auto same = std::find_if(alike_.begin(), alike_.end(),
-                                   [&](const Alike& known) { return known.support == support; });
-    ++(same != alike_.end() ? *same : alike_.emplace_back(Alike{std::move(support), 0, spelling})).forms;
+  /// Returns its place in `alike_`.
+  std::size_t add(const ptx::Spelling& spelling, Support support) {
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(alike_, support, &Alike::support) - alike_.begin());
+    if (place == alike_.size()) alike_.push_back({std::move(support), 0, spelling});
+    ++alike_[place].forms;
+    return place;
   }
 
   Support any_of_them() const {
@@ -136,11 +144,19 @@ class Inquiry : public ptx::Listener {
   bool add_forms(std::span<const ptx::Rule* const> rules, std::span<const std::string_view> words,
                  ptx::MnemonicSearch search) {
     search.ignore_case = true;
+    std::map<std::string_view, std::size_t> places;  // By profile.
     for (const ptx::MnemonicMatch& match : ptx::match_mnemonic(rules, words, search)) {
       for (const ptx::Spelling& spelling : match.spelling.completions(true)) {
-        std::optional<Support> probed = atlas_.find(spelling.form());
-        add(spelling,
-            probed ? std::move(*probed) : support_of(ptx::Reading{spelling, spelling.witnesses()}, atlas_));
+        const std::string form = spelling.form();
+        const std::string_view profile = atlas_.profile(form);
+        if (const auto known = places.find(profile); known != places.end() && !profile.empty()) {
+          ++alike_[known->second].forms;
+          continue;
+        }
+        std::optional<Support> probed = atlas_.find(form);
+        places[profile] =
+            add(spelling, probed ? std::move(*probed)
+                                 : support_of(ptx::Reading{spelling, spelling.witnesses()}, atlas_));
       }
     }
     return !alike_.empty();
@@ -200,9 +216,7 @@ class Inquiry : public ptx::Listener {
     result_.min_ptx_first = lowest_ptx(*support_, now.accepted & (~now.accepted + 1));
     result_.min_ptx = lowest_ptx(*support_, now.accepted != 0 ? now.accepted : ever);
     result_.toolkits = toolkits(*support_);
-    result_.answer = now.accepted != 0  ? WhereResult::kYes
-                     : now.unknown != 0 ? WhereResult::kOpen
-                                        : WhereResult::kNo;
+    result_.answer = now.accepted != 0 ? Answer::yes : now.unknown != 0 ? Answer::unknown : Answer::no;
     if (now.unknown != 0 && result_.notes.empty()) note("this ptxas was not asked about it on every target");
     group();
     if (result_.on) judge_gpu(*result_.on, now);
@@ -256,7 +270,7 @@ class Inquiry : public ptx::Listener {
     if (unlisted)
       note(fmt::format("the atlas has no {}, so it knows only what that inherits", to_string(gpu.base())));
     if (!result_.compile_for) {
-      result_.answer = (now.unknown & usable) != 0 || unlisted ? WhereResult::kOpen : WhereResult::kNo;
+      result_.answer = (now.unknown & usable) != 0 || unlisted ? Answer::unknown : Answer::no;
       return;
     }
     result_.min_ptx_on = lowest_ptx(*support_, atlas::bit(*atlas_.column(*result_.compile_for)));
@@ -267,7 +281,7 @@ class Inquiry : public ptx::Listener {
             return (usable & atlas::bit(*atlas_.column(target))) != 0;
           });
         });
-    result_.answer = always ? WhereResult::kYes : WhereResult::kOpen;
+    result_.answer = always ? Answer::yes : Answer::unknown;
   }
 
   ptx::Matcher& matcher_;

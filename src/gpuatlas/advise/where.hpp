@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <gpuatlas/compatibility.hpp>
 #include <gpuatlas/target.hpp>
 #include <gpuatlas/version.hpp>
 #include <memory>
@@ -46,12 +47,11 @@ struct WhereResult {
     kPrefix,       ///< The start of some mnemonics. The answer is for any of their forms.
     kMalformed,    ///< See `problem` and `nearest`.
   };
-  enum Answer : std::uint8_t { kYes, kNo, kOpen };
 
   std::string query;
   Kind kind = kMalformed;
   /// For `WhereOptions::on`, or else for any target.
-  Answer answer = kNo;
+  Answer answer = Answer::no;
   Version toolkit;  ///< The release that the targets below are for.
 
   std::vector<Target> offered;        ///< Every target of that release.

@@ -139,15 +139,22 @@ void Atlas::decode(std::string_view profile, Support& support) const {
   }
 }
 
+std::string_view Atlas::stored_profile(std::string_view form) const {
+  // A space follows each key.
+  return after_key(forms_, stored::key(form, stored::kFormKeyDigits)).value_or(" ").substr(1);
+}
+
+std::string_view Atlas::profile(std::string_view form) const {
+  return added_.empty() ? stored_profile(form) : "";
+}
+
 std::optional<Support> Atlas::find(std::string_view form) const {
   Support support;
   support.releases.reserve(releases_.size());
   for (const Release& release : releases_) support.releases.push_back({.unknown = release.targets});
-  const std::optional<std::string_view> profile_key =
-      after_key(forms_, stored::key(form, stored::kFormKeyDigits));
-  // A space follows each key.
-  if (profile_key) decode(after_key(profiles_, profile_key->substr(1)).value().substr(1), support);
-  bool found = profile_key.has_value();
+  const std::string_view profile_key = stored_profile(form);
+  bool found = !profile_key.empty();
+  if (found) decode(after_key(profiles_, profile_key).value().substr(1), support);
   for (const Added& added : added_) {
     const auto entry = added.verdicts.find(std::string(form));
     if (entry == added.verdicts.end()) continue;

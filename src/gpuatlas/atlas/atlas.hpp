@@ -81,6 +81,8 @@ class Atlas {
 
   /// By the exact text of a form of the catalog, or of a user's result.
   std::optional<Support> find(std::string_view form) const;
+  /// Far quicker than `find`: forms with the same profile have the same support. Empty says nothing.
+  std::string_view profile(std::string_view form) const;
   /// Where all of these forms are accepted. Nothing if there is none, or one is not in the atlas.
   std::optional<Support> find_all(std::span<const std::string> forms) const;
 
@@ -100,6 +102,7 @@ class Atlas {
   };
 
   std::size_t add_column(Target target);
+  std::string_view stored_profile(std::string_view form) const;
   void decode(std::string_view profile, Support& support) const;
 
   std::vector<Target> targets_;

@@ -2,8 +2,6 @@
 
 // The layout of data/atlas/verdicts.txt, for its reader and its writer. See docs/atlas.md.
 
-#include <fmt/format.h>
-
 #include <string>
 #include <string_view>
 
@@ -21,7 +19,13 @@ inline constexpr char kFault = '!';
 inline constexpr std::size_t kVersionWidth = 3;
 
 inline std::string key(std::string_view text, std::size_t digits) {
-  return fmt::format("{:016x}", stable_hash(text)).substr(0, digits);
+  std::string hex(digits, '0');
+  std::uint64_t rest = stable_hash(text);
+  for (char& digit : hex) {
+    digit = "0123456789abcdef"[rest >> 60U];
+    rest <<= 4U;
+  }
+  return hex;
 }
 
 }  // namespace gpuatlas::atlas::stored

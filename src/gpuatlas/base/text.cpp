@@ -32,8 +32,9 @@ std::string lower(std::string_view text) {
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> pieces;
+  const CharacterSet stops(separators);
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, start), text.size());
+    const std::size_t end = stops.find(text, start);
     if (end > start) pieces.push_back(text.substr(start, end - start));
     start = end + 1;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -13,6 +14,23 @@ namespace gpuatlas::text {
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+/// `find_first_of` for hot loops: that calls `memchr` once for each character of the text.
+class CharacterSet {
+ public:
+  explicit constexpr CharacterSet(std::string_view members) {
+    for (const unsigned char c : members) bits_[c / 64U] |= std::uint64_t{1} << (c % 64U);
+  }
+  constexpr bool has(unsigned char c) const { return (bits_[c / 64U] >> (c % 64U) & 1U) != 0; }
+  /// The size of the text if none is there.
+  constexpr std::size_t find(std::string_view text, std::size_t from = 0) const {
+    while (from < text.size() && !has(text[from])) ++from;
+    return from;
+  }
+
+ private:
+  std::array<std::uint64_t, 4> bits_{};
+};
 
 std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);

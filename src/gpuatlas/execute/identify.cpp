@@ -85,7 +85,7 @@ Identifier::Identifier() {
 Identifier::Candidate Identifier::composed(const Candidate& first, const Candidate& second) {
   const std::string& type = first.plan.types[0];
   Candidate both = {{.pattern = fmt::format("={0}, {0}, {0}, {0}", type)}, first.plan};
-  const std::vector<ptx::PatternRegister> registers = ptx::write_operands(both.form.pattern).registers;
+  const std::vector<ptx::PatternRegister> registers = ptx::pattern_registers(both.form.pattern);
   both.plan.sources.push_back({registers[3].name, type, 32});
   both.plan.subject.code =
       fmt::format("{0}.{2} t, {4}, {5}; {1}.{2} {3}, t, {6};", first.plan.opcode, second.plan.opcode, type,

@@ -9,58 +9,13 @@
 #include <utility>
 
 #include "gpuatlas/base/text.hpp"
-#include "gpuatlas/ptx/operand_pattern.hpp"
-#include "gpuatlas/ptx/spelling.hpp"
+#include "gpuatlas/probe/operand_check.hpp"
 #include "gpuatlas/toolkit.hpp"
 
 namespace gpuatlas::probe {
 namespace {
 
 using atlas::TargetMask;
-
-/// The spelling on which an operand's variants are tried: the most widely accepted one with its key.
-struct Sample {
-  ptx::Spelling spelling;
-  std::size_t operand = 0;
-  atlas::Support support;
-  int breadth = -1;
-};
-
-std::map<std::string, Sample> choose_samples(const std::vector<ptx::Rule>& rules, const atlas::Atlas& atlas) {
-  std::map<std::string, Sample> samples;
-  for (const ptx::Rule& rule : rules) {
-    std::vector<ptx::Choice> waiting = rule.forms();
-    std::set<ptx::Choice> seen(waiting.begin(), waiting.end());
-    std::set<std::string> keys;
-    for (std::size_t next = 0; next < waiting.size(); ++next) {
-      const ptx::Spelling spelling{&rule, waiting[next]};
-      const std::string pattern = rule.operand_pattern(spelling.choice);
-      const std::vector<ptx::Slot> slots = ptx::parse_slots(pattern);
-      const std::optional<atlas::Support> support = atlas.find_all(spelling.witnesses());
-      if (slots.empty() || !support || support->ever_accepted() == 0) continue;
-      int breadth = 0;
-      for (const atlas::Support::InRelease& release : support->releases)
-        breadth += std::popcount(release.accepted);
-      const std::size_t keys_before = keys.size();
-      for (std::size_t operand = 0; operand <= slots.back().operand; ++operand) {
-        const std::string key =
-            ptx::operand_key(spelling.opcode(), rule.mnemonic(spelling.choice), slots, operand);
-        keys.insert(key);
-        if (Sample& sample = samples[key]; breadth > sample.breadth)
-          sample = {spelling, operand, *support, breadth};
-      }
-      // Rows of two varied tables may together make a key that no form has.
-      for (std::size_t table = 0; keys.size() > keys_before && table < rule.tables.size(); ++table) {
-        ptx::Choice choice = spelling.choice;
-        for (choice[table] = 0; rule.tables[table].varied && choice[table] < rule.tables[table].rows.size();
-             ++choice[table]) {
-          if (rule.allows(choice) && seen.insert(choice).second) waiting.push_back(choice);
-        }
-      }
-    }
-  }
-  return samples;
-}
 
 /// One way to ask: a release, a target, and a `.version` if not the newest.
 struct Point {
@@ -73,14 +28,13 @@ struct Point {
 
 struct Experiment {
   const Sample* sample;
-  std::string* words;  ///< Of its slot.
-  ptx::Variant variant;
-  bool may_be_narrow;  ///< An address of fewer than 64 bits. One of those can hide the error of another.
+  Finding* finding;
   std::map<Point, Reply::Kind> replies = {};
   /// `kCompile` once code generation has refused what parsing passed. That is slow, and so is taken to hold
   /// everywhere, unless it is `narrow`: the one 32-bit address that is followed up.
   toolkit::Stage stage = toolkit::Stage::kParse;
   bool narrow = false;
+  bool hangs = false;  ///< Too slow to ask about again.
   const Experiment* same_as = nullptr;
 
   TargetMask targets(std::size_t release) const { return sample->support.releases[release].accepted; }
@@ -93,6 +47,10 @@ struct Experiment {
     return std::any_of(replies.begin(), replies.end(), [&](const auto& reply) {
       return reply.first.release == release && reply.second == Reply::kAccepted;
     });
+  }
+  Point first_accepted() const {
+    return std::ranges::find_if(replies, [](const auto& reply) { return reply.second == Reply::kAccepted; })
+        ->first;
   }
   /// The newest release that took it, and its first target that did.
   Point last_accepted() const {
@@ -109,7 +67,7 @@ std::size_t first_column(TargetMask mask) { return static_cast<std::size_t>(std:
 std::size_t last_column(TargetMask mask) { return static_cast<std::size_t>(63 - std::countl_zero(mask)); }
 
 /// Each variant is parsed at a few far-apart points, and compiled at one. Only one on which they disagree is
-/// tried on every release, then on every target of one release, then with every `.version` on one target.
+/// tried on every release, then on every target of two releases, then with every `.version` on one target.
 class OperandSurveyor {
  public:
   OperandSurveyor(const std::vector<toolkit::Ptxas>& releases, const atlas::Atlas& atlas,
@@ -119,30 +77,15 @@ class OperandSurveyor {
         options_(options),
         progress_(std::exchange(options_.progress, {})) {}
 
-  /// `words` must stay where it is until `run` has filled it.
-  void add(const Sample& sample, std::vector<std::string>& words) {
-    const ptx::Rule& rule = *sample.spelling.rule;
-    const std::string pattern = rule.operand_pattern(sample.spelling.choice);
-    const std::vector<ptx::Slot> all = ptx::parse_slots(pattern);
-    const std::span<const ptx::Slot> slots = ptx::operand_slots(all, sample.operand);
-    words.resize(slots.size());
-    for (std::size_t i = 0; i < slots.size(); ++i) {
-      for (const ptx::Trial& trial : ptx::trials(slots[i])) {
-        std::string changed = pattern;
-        changed.replace(static_cast<std::size_t>(slots[i].text.data() - pattern.data()), slots[i].text.size(),
-                        trial.text);
-        statements_.push_back(
-            prepare(rule.mnemonic(sample.spelling.choice) + " " + ptx::write_operands(changed).text));
-        statements_.back().block.insert(1, trial.declarations);
-        const bool short_register = trial.variant == "b8" || trial.variant == "b16" ||
-                                    trial.variant == "b32" || trial.variant == ptx::variant::kSpecial;
-        const bool may_be_narrow = slots[i].place == ptx::Place::kAddress
-                                       ? short_register
-                                       : ptx::facts(slots[i].type).bits < 64 &&
-                                             (trial.variant.starts_with("global") ||
-                                              trial.variant == "function" || trial.variant == "kernel");
-        experiments_.push_back({&sample, &words[i], trial.variant, may_be_narrow});
-      }
+  /// `operand` must stay where it is until `run` has filled its findings.
+  void add(OperandFindings& operand) {
+    Attempts attempts = attempts_on(operand.samples.front());
+    operand.slots = attempts.slots;
+    operand.findings.reserve(attempts.all.size());
+    for (Attempt& attempt : attempts.all) {
+      operand.findings.push_back({attempt.slot, std::move(attempt.variant)});
+      statements_.push_back(std::move(attempt.statement));
+      experiments_.push_back({&operand.samples.front(), &operand.findings.back()});
     }
   }
 
@@ -153,23 +96,34 @@ class OperandSurveyor {
     ask_at([&](const Experiment& experiment) {
       return experiment.mixed() ? every_release(experiment) : Points{};
     });
+    // A release may have refused only its lowest target.
     ask_at([&](const Experiment& experiment) {
-      return experiment.mixed() ? every_target(experiment) : Points{};
+      Points points = experiment.mixed() ? every_release(experiment) : Points{};
+      std::erase_if(points, [&](const Point& point) { return experiment.accepted_by(point.release); });
+      for (Point& point : points) point.column = last_column(experiment.targets(point.release));
+      return points;
+    });
+    ask_at([&](const Experiment& experiment) {
+      return experiment.mixed() ? every_target(experiment, experiment.first_accepted().release) : Points{};
+    });
+    ask_at([&](const Experiment& experiment) {
+      return experiment.mixed() ? every_target(experiment, experiment.last_accepted().release) : Points{};
     });
     ask_at([&](const Experiment& experiment) {
       return experiment.mixed() ? every_version(experiment) : Points{};
     });
     for (Experiment& experiment : experiments_) {
-      const std::string word = ptx::VariantTable::word(
-          experiment.variant, conclude(experiment.same_as != nullptr ? *experiment.same_as : experiment));
-      if (!word.empty()) experiment.words->append(experiment.words->empty() ? "" : " ").append(word);
+      experiment.finding->outcome =
+          conclude(experiment.same_as != nullptr ? *experiment.same_as : experiment);
+      experiment.finding->fails_alone =
+          experiment.stage == toolkit::Stage::kCompile || experiment.any(Reply::kFault);
     }
   }
 
  private:
   using Points = std::vector<Point>;
   using Asked = std::map<Point, std::vector<std::size_t>>;
-  static constexpr std::size_t kPasses = 11;
+  static constexpr std::size_t kPasses = 15;
 
   /// The oldest release at its lowest, the newest at its highest, and the first of the newest major version.
   Points far_points(const Experiment& experiment) const {
@@ -193,8 +147,7 @@ class OperandSurveyor {
     return points;
   }
 
-  Points every_target(const Experiment& experiment) const {
-    const std::size_t release = experiment.last_accepted().release;
+  static Points every_target(const Experiment& experiment, std::size_t release) {
     Points points;
     for (TargetMask rest = experiment.targets(release); rest != 0; rest &= rest - 1)
       points.push_back({release, first_column(rest)});
@@ -203,9 +156,7 @@ class OperandSurveyor {
 
   /// With the oldest release that took it, whose targets allow the oldest versions.
   Points every_version(const Experiment& experiment) const {
-    const auto first = std::find_if(experiment.replies.begin(), experiment.replies.end(),
-                                    [](const auto& reply) { return reply.second == Reply::kAccepted; });
-    const Point at = first->first;
+    const Point at = experiment.first_accepted();
     Points points;
     const Version lowest = experiment.sample->support.min_ptx[at.column];
     const auto known = experiment.replies.find({at.release, at.column, lowest});
@@ -218,15 +169,9 @@ class OperandSurveyor {
     return points;
   }
 
-  ptx::Outcome conclude(const Experiment& experiment) const {
-    if (!experiment.any(Reply::kAccepted))
-      return {experiment.any(Reply::kRejected) ? ptx::Outcome::kRejected : ptx::Outcome::kFault};
-    ptx::Outcome outcome{ptx::Outcome::kAccepted};
-    if (!experiment.mixed()) return outcome;
-
-    const std::size_t release = experiment.last_accepted().release;
+  void bound_targets(const Experiment& experiment, std::size_t release, ptx::Outcome& outcome) const {
     TargetMask taken = 0;
-    for (const Point& point : every_target(experiment)) {
+    for (const Point& point : every_target(experiment, release)) {
       if (experiment.replies.at(point) == Reply::kAccepted) taken |= atlas::bit(point.column);
     }
     const auto number = [&](std::size_t column) { return atlas_.targets()[column].number; };
@@ -235,7 +180,18 @@ class OperandSurveyor {
       outcome.lowest_target = number(first_column(taken));
     if (taken != 0 && last_column(taken) != last_column(offered))
       outcome.highest_target = number(last_column(taken));
+  }
 
+  ptx::Outcome conclude(const Experiment& experiment) const {
+    if (experiment.hangs)
+      return {.kind = ptx::Outcome::kFault, .unsure_to = releases_.back().version.without_patch()};
+    if (!experiment.any(Reply::kAccepted))
+      return {experiment.any(Reply::kRejected) ? ptx::Outcome::kRejected : ptx::Outcome::kFault};
+    ptx::Outcome outcome{ptx::Outcome::kAccepted};
+    if (!experiment.mixed()) return outcome;
+
+    bound_targets(experiment, experiment.first_accepted().release, outcome);
+    bound_targets(experiment, experiment.last_accepted().release, outcome);
     for (const Point& point : every_release(experiment)) {
       if (!experiment.accepted_by(point.release))
         outcome.refused_by.push_back(releases_[point.release].version.without_patch());
@@ -254,8 +210,7 @@ class OperandSurveyor {
     Asked asked;
     for (std::size_t i = 0; i < experiments_.size(); ++i) {
       const Experiment& experiment = experiments_[i];
-      if (!experiment.any(Reply::kAccepted)) continue;
-      if (experiment.may_be_narrow) statements_[i].company = Statement::kOwnRun;
+      if (!experiment.any(Reply::kAccepted) || experiment.hangs) continue;
       const Point middle = far_points(experiment)[1];
       asked[experiment.replies.at(middle) == Reply::kAccepted ? middle : experiment.last_accepted()]
           .push_back(i);
@@ -268,10 +223,9 @@ class OperandSurveyor {
               experiment.replies = {{point, kind}};
               if (text::contains(message, "32-Bit")) narrow.push_back(&experiment);
             });
-    for (Statement& statement : statements_) statement.company = prepare(statement.code).company;
     const auto widest = std::max_element(
         narrow.begin(), narrow.end(),
-        [](const Experiment* a, const Experiment* b) { return a->sample->breadth < b->sample->breadth; });
+        [](const Experiment* a, const Experiment* b) { return a->sample->breadth() < b->sample->breadth(); });
     for (Experiment* const experiment : narrow) {
       experiment->narrow = experiment == *widest;
       experiment->same_as = *widest;
@@ -284,7 +238,9 @@ class OperandSurveyor {
       Asked asked;
       for (std::size_t i = 0; i < experiments_.size(); ++i) {
         const Experiment& experiment = experiments_[i];
-        if (experiment.stage != stage || (stage == toolkit::Stage::kCompile && !experiment.narrow)) continue;
+        if (experiment.hangs || experiment.stage != stage ||
+            (stage == toolkit::Stage::kCompile && !experiment.narrow))
+          continue;
         const Points points = points_of(experiment);
         for (const Point& point : std::set(points.begin(), points.end())) {
           if (!experiment.replies.contains(point)) asked[point].push_back(i);
@@ -313,6 +269,7 @@ class OperandSurveyor {
       for (std::size_t q = 0; q < questions.size(); ++q) {
         for (const std::size_t i : questions[q].statements) {
           const Reply reply = replies.by_question[q][i];
+          if (text::contains(replies.messages[reply.message], "did not finish")) experiments_[i].hangs = true;
           record(experiments_[i], points[q], reply.kind, replies.messages[reply.message]);
         }
       }
@@ -329,27 +286,42 @@ class OperandSurveyor {
   std::vector<Experiment> experiments_;  ///< One for each statement.
 };
 
+std::vector<std::string> words_of(const OperandFindings& operand) {
+  std::vector<std::string> slots(operand.slots);
+  for (const Finding& finding : operand.findings) {
+    const std::string word = ptx::VariantTable::word(finding.variant, finding.outcome);
+    if (!word.empty()) slots[finding.slot].append(slots[finding.slot].empty() ? "" : " ").append(word);
+  }
+  return slots;
+}
+
 }  // namespace
 
 std::string survey_operands(const std::vector<toolkit::Ptxas>& releases, const std::vector<ptx::Rule>& rules,
                             const atlas::Atlas& atlas, const ptx::VariantTable* known,
-                            const EngineOptions& options) {
+                            EngineOptions options) {
+  // Some odd operands send ptxas into an endless loop, and no statement needs a tenth of this.
+  options.time_limit = std::chrono::seconds(2);
   std::string names = "releases";
   for (const toolkit::Ptxas& ptxas : releases) names.append(" ").append(to_string(ptxas.version));
-  const std::map<std::string, Sample> samples = choose_samples(rules, atlas);
+  const std::map<std::string, std::vector<Sample>> samples = choose_samples(rules, atlas);
   std::vector<ptx::VariantTable::Entry> entries;
-  entries.reserve(samples.size());
-  OperandSurveyor surveyor(releases, atlas, options);
-  for (const auto& [key, sample] : samples) {
-    std::vector<std::string>& words = entries.emplace_back(ptx::VariantTable::Entry{key, {}}).slots;
+  std::vector<std::string> new_keys;
+  std::vector<OperandFindings> operands;
+  for (const auto& [key, list] : samples) {
     if (const auto before =
             known != nullptr && known->releases() == names ? known->find(key) : std::nullopt) {
-      words.assign(before->begin(), before->end());
+      entries.push_back({key, {before->begin(), before->end()}});
     } else {
-      surveyor.add(sample, words);
+      new_keys.push_back(key);
+      operands.push_back({list});
     }
   }
+  OperandSurveyor surveyor(releases, atlas, options);
+  for (OperandFindings& operand : operands) surveyor.add(operand);
   surveyor.run();
+  check_findings(operands, releases, atlas, options);
+  for (std::size_t i = 0; i < operands.size(); ++i) entries.push_back({new_keys[i], words_of(operands[i])});
   return ptx::VariantTable::write(names, entries);
 }
 

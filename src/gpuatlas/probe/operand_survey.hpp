@@ -15,6 +15,6 @@ namespace gpuatlas::probe {
 /// Returns the text of a `ptx::VariantTable`.
 std::string survey_operands(const std::vector<toolkit::Ptxas>& releases, const std::vector<ptx::Rule>& rules,
                             const atlas::Atlas& atlas, const ptx::VariantTable* known,
-                            const EngineOptions& options = {});
+                            EngineOptions options = {});
 
 }  // namespace gpuatlas::probe

@@ -7,8 +7,8 @@
 
 namespace gpuatlas::ptx {
 
-/// Some odd operands are taken with one set of modifiers or one target and refused, or crash ptxas, with the
-/// next, so measuring one form says little of the others. Returns which, or nothing. `items` are the
+/// Whether ptxas takes these odd operands turns on more than the survey varies: a guard, another operand,
+/// a value, or chance. Returns which, or nothing. `items` are the
 /// instruction's, resolved.
 std::string_view doubt_about(const Instruction& instruction, std::span<const Item> items);
 

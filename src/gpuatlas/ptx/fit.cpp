@@ -2,34 +2,70 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 
 namespace gpuatlas::ptx {
 namespace {
 
-bool is_constant(const Item& item) {
-  return item.kind == Kind::kInteger || item.kind == Kind::kSingle || item.kind == Kind::kDouble;
-}
-
-bool is_float(Type type) { return facts(type).name[0] == 'f'; }
 bool is_integer(Type type) { return facts(type).name[0] == 'u'; }
 
-/// 1 for an integer, -1 for a float, and 0 for what is untyped.
-int number_sort(const Item& item) {
-  if (item.kind == Kind::kRegister) return is_integer(item.type) ? 1 : is_float(item.type) ? -1 : 0;
-  return item.kind == Kind::kInteger ? 1 : is_constant(item) ? -1 : 0;
+/// In a vector, neighbours must be of one sort unless either is untyped.
+enum class Sort : std::uint8_t { kUntyped, kInteger, kFloat, kHalfPair, kPredicate };
+
+Sort sort_of(const Item& item) {
+  if (item.kind != Kind::kRegister)
+    return item.kind == Kind::kInteger ? Sort::kInteger : item.is_constant() ? Sort::kFloat : Sort::kUntyped;
+  if (item.type == Type::kF16x2) return Sort::kHalfPair;
+  if (item.type == Type::kPred) return Sort::kPredicate;
+  return is_integer(item.type)             ? Sort::kInteger
+         : facts(item.type).name[0] == 'f' ? Sort::kFloat
+                                           : Sort::kUntyped;
 }
+
+bool has_type(const Item& item, Type type) {
+  switch (item.kind) {
+    case Kind::kRegister: return item.type == type;
+    case Kind::kSingle: return type == Type::kF32;
+    case Kind::kDouble: return type == Type::kF64;
+    case Kind::kInteger: return type == Type::kU64;
+    default: return item.kind != Kind::kSpecial;
+  }
+}
+
+bool clash(const Item& a, const Item& b) {
+  return sort_of(a) != sort_of(b) && sort_of(a) != Sort::kUntyped && sort_of(b) != Sort::kUntyped;
+}
+
+/// The variants of a vector are measured one at a time, and these do not always hold together. A predicate
+/// passes the parser, and then fails or not by chance.
+bool is_untried_mixture(std::span<const Item> elements) {
+  const auto has = [&](Kind kind) { return std::ranges::count(elements, kind, &Item::kind) != 0; };
+  const auto has_sort = [&](Sort sort) { return std::ranges::count(elements, sort, sort_of) != 0; };
+  return has_sort(Sort::kPredicate) || (has(Kind::kSingle) && has(Kind::kDouble)) ||
+         (has(Kind::kSpecial) && std::ranges::any_of(elements, &Item::is_constant)) ||
+         std::ranges::count_if(std::array{Sort::kInteger, Sort::kFloat, Sort::kHalfPair}, has_sort) > 1;
+}
+
+/// ptxas counts a predicate as 32 bits there.
+int size_in_vector(Type type) { return type == Type::kPred ? 32 : facts(type).bits; }
 
 bool differ_in_size(const Item& a, const Item& b) {
-  return a.kind == Kind::kRegister && b.kind == Kind::kRegister && facts(a.type).bits != facts(b.type).bits;
+  return a.kind == Kind::kRegister && b.kind == Kind::kRegister &&
+         size_in_vector(a.type) != size_in_vector(b.type);
 }
 
-Variant constant_variant(const Item& item) {
+std::string_view constant_variant(const Item& item) {
   if (item.kind != Kind::kInteger) return item.kind == Kind::kSingle ? variant::kSingle : variant::kDouble;
   return item.value == 0   ? variant::kZero
          : item.value == 1 ? variant::kOne
          : item.value < 0  ? variant::kNegative
                            : variant::kLarge;
+}
+
+std::string_view special_variant(const Item& item) {
+  constexpr std::array<std::string_view, 5> kByClass = {"", variant::kThreadIndex, variant::kSpecial,
+                                                        variant::kWideSpecial, variant::kPredicateSpecial};
+  if (item.text == variant::kGridId) return variant::kGridId;
+  return kByClass[static_cast<std::size_t>(item.value)];
 }
 
 class Fitter {
@@ -47,8 +83,8 @@ class Fitter {
   }
 
  private:
-  bool depart(std::size_t item, Variant variant, Variant or_else = {}) {
-    fit_.departures.push_back({fit_.slot, item, variant, or_else});
+  bool depart(std::size_t item, std::string_view variant, std::string_view or_else = {}) {
+    fit_.departures.push_back({fit_.slot, item, Variant(variant), Variant(or_else)});
     return !variant.empty();
   }
 
@@ -69,14 +105,24 @@ class Fitter {
     }
     if (slot.kind == Kind::kPunctuation) return advance_if(item.is(slot.sign) && item.suffix == slot.suffix);
     if (slot.place == Place::kVector) return fit_vector(slot);
-    if (item.is('{') && slot.kind == Kind::kRegister && slot.place == Place::kValue &&
-        items_[at + 2].is('}')) {
-      return advance_if(depart(at, variant::kBraced) && fit_scalar(slot, at + 1), 3);
+    if (item.is('{') && slot.kind == Kind::kRegister && slot.place == Place::kValue) {
+      const std::size_t length = vector_length(at);
+      return advance_if(
+          length == 1 ? fit_reshaped(slot, at + 1, variant::kBraced) : depart(at, variant::kTooMany),
+          length + 2);
     }
     for (std::size_t i = 0; i < slot.count; ++i) {
       if (items_[fit_.item].lanes > 1 || !advance_if(fit_scalar(slot, fit_.item))) return false;
     }
     return true;
+  }
+
+  /// With braces added or left out, which was measured with a register.
+  bool fit_reshaped(const Slot& slot, std::size_t at, std::string_view how) {
+    const Item& item = items_[at];
+    const bool plain = item.kind == Kind::kRegister || item.kind == Kind::kAnything || item.is_constant();
+    fit_.untried = fit_.untried || !plain || item.offset || item.sign != 0;
+    return depart(how == variant::kBraced ? at - 1 : at, how) && fit_scalar(slot, at);
   }
 
   bool fit_scalar(const Slot& slot, std::size_t at) {
@@ -90,6 +136,8 @@ class Fitter {
              item.sign == 0 && !item.offset;
     }
     if (item.kind != Kind::kSpecial && item.suffix != slot.suffix) return false;
+    if (item.sign == '!' && slot.sign == 0 && slot.type != Type::kPred)
+      return item.kind == Kind::kRegister && item.type == Type::kPred && depart(at, variant::kNot);
     if (item.sign != slot.sign) {
       if (slot.sign != 0 || (item.sign == '!') != (slot.type == Type::kPred)) return false;
       if (item.kind != Kind::kRegister && item.kind != Kind::kAnything && item.kind != Kind::kSpecial)
@@ -115,15 +163,14 @@ class Fitter {
     const Item& item = items_[at];
     if (item.kind == Kind::kRegister || item.kind == Kind::kSpecial) {
       if (item.indexed) return false;
-      // A 16-bit mask shares its measurements with other constants, for which wider registers may stand.
-      if (slot.word.ends_with(";0..65535") && facts(item.type).bits != 16) return false;
+      const bool special = item.kind == Kind::kSpecial;
+      if (item.offset && slot.place != Place::kAddress)
+        return depart(at, variant::with_offset(special ? special_variant(item) : facts(item.type).name));
       if (item.offset && slot.kind == Kind::kRegister) depart(at, variant::kOffset);
-      if (item.kind == Kind::kSpecial) return fit_special(at);
-      const Type type =
-          slot.place == Place::kAddress && is_integer(item.type) ? facts(item.type).untyped : item.type;
-      return (slot.kind == Kind::kRegister && type == slot.type) || depart(at, facts(type).name);
+      if (special) return depart(at, special_variant(item));
+      return (slot.kind == Kind::kRegister && item.type == slot.type) || depart(at, facts(item.type).name);
     }
-    if (is_constant(item)) {
+    if (item.is_constant()) {
       return depart(at, slot.place == Place::kAddress && item.kind == Kind::kInteger
                             ? variant::kZero
                             : constant_variant(item));
@@ -132,21 +179,17 @@ class Fitter {
     // A sampler exists only in another texture mode than that of the probes.
     if (item.kind == Kind::kSampler) {
       return (slot.place == Place::kName && slot.type == Type::kB64) ||
-             depart(at, variant::of_symbol(Kind::kTexture, false));
+             depart(at, variant::of_symbol(Kind::kTexture));
     }
     const bool offset = (item.offset || item.indexed) && slot.place != Place::kAddress;
-    if (item.kind != Kind::kFunctionParameter) return depart(at, variant::of_symbol(item.kind, offset));
+    const auto symbol = [&](Kind kind) {
+      return offset ? variant::with_offset(variant::of_symbol(kind)) : Variant(variant::of_symbol(kind));
+    };
+    if (item.kind != Kind::kFunctionParameter) return depart(at, symbol(item.kind));
     // A function may read its parameter in either way, but not write it.
     const bool loads = slot.place == Place::kAddress && slot.operand > 0;
     return (loads && slot.kind != Kind::kRegister) ||
-           depart(at, variant::of_symbol(Kind::kKernelParameter, offset),
-                  loads ? variant::of_symbol(Kind::kArgument, false) : "");
-  }
-
-  bool fit_special(std::size_t at) {
-    constexpr std::array<Variant, 5> kByClass = {"", variant::kThreadIndex, variant::kSpecial,
-                                                 variant::kWideSpecial, variant::kPredicateSpecial};
-    return depart(at, kByClass[static_cast<std::size_t>(items_[at].value)]);
+           depart(at, symbol(Kind::kKernelParameter), loads ? variant::of_symbol(Kind::kArgument) : "");
   }
 
   bool fit_vector(const Slot& slot) {
@@ -155,49 +198,66 @@ class Fitter {
     if (!first.is('{')) {
       const bool named =
           first.kind == Kind::kAnything || (first.kind == Kind::kRegister && first.lanes == slot.count);
-      if (!named && (slot.count != 1 || first.kind == Kind::kPunctuation || first.lanes != 1)) return false;
-      return advance_if(depart(open, variant::kBare) && fit_scalar(slot, open));
+      if (!named && (first.kind == Kind::kPunctuation || first.lanes != 1)) return false;
+      if (first.kind == Kind::kSink) return advance_if(depart(open, variant::kBareSink));
+      return advance_if(named || slot.count == 1 ? fit_reshaped(slot, open, variant::kBare)
+                                                 : depart(open, variant::kTooFew));
     }
-    std::size_t close = open + 1;
-    while (!items_[close].is('}')) ++close;
-    return close - open - 1 == slot.count && advance_if(fit_elements(slot, open + 1, close), slot.count + 2);
+    const std::size_t length = vector_length(open);
+    return advance_if(length == slot.count ? fit_elements(slot, open + 1, open + 1 + length)
+                                           : slot.count == 1 && depart(open, variant::kTooMany),
+                      length + 2);
   }
 
-  /// Registers of one size but several types count as untyped, and an integer cannot stand by a float.
-  bool fit_elements(const Slot& slot, std::size_t begin, std::size_t end) {
-    std::optional<std::size_t> a_register;
-    Type type = slot.type;
-    bool constants = false;
-    bool specials = false;
-    const std::span<const Item> elements = items_.subspan(begin, end - begin);
-    const bool all_constant = std::all_of(elements.begin(), elements.end(), is_constant);
-    if (slot.count > 1 && std::all_of(elements.begin(), elements.end(),
-                                      [](const Item& item) { return item.kind == Kind::kSink; }))
-      return false;
-    for (std::size_t at = begin; at < end; ++at) {
-      const Item& item = items_[at];
+  std::size_t vector_length(std::size_t open) const {
+    std::size_t length = 0;
+    while (!items_[open + 1 + length].is('}')) ++length;
+    return length;
+  }
+
+  /// ptxas's rules for any vector: one size, no clash of sorts, and not only sinks.
+  static bool go_together(std::span<const Item> elements) {
+    const auto first_register = std::ranges::find(elements, Kind::kRegister, &Item::kind);
+    for (const Item& item : elements) {
       if (item.lanes > 1 ||
           (!item.suffix.empty() && item.kind != Kind::kSpecial && item.kind != Kind::kAnything))
         return false;
-      if (at > begin && number_sort(item) * number_sort(items_[at - 1]) < 0) return false;
-      constants = constants || is_constant(item);
-      specials = specials || item.kind == Kind::kSpecial;
+      if (&item != elements.data() && clash(item, (&item)[-1])) return false;
+      if (first_register != elements.end() && differ_in_size(*first_register, item)) return false;
+    }
+    return elements.size() == 1 ||
+           std::ranges::count(elements, Kind::kSink, &Item::kind) != std::ssize(elements);
+  }
+
+  bool fit_elements(const Slot& slot, std::size_t begin, std::size_t end) {
+    const std::span<const Item> elements = items_.subspan(begin, end - begin);
+    if (!go_together(elements)) return false;
+    fit_.untried = fit_.untried || is_untried_mixture(elements);
+    const bool all_constant = std::ranges::all_of(elements, &Item::is_constant);
+    const auto first = std::ranges::find(elements, Kind::kRegister, &Item::kind);
+    const bool mixed = first != elements.end() && std::ranges::any_of(elements, [&](const Item& item) {
+                         return !has_type(item, first->type);
+                       });
+    for (std::size_t at = begin; at < end; ++at) {
+      const Item& item = items_[at];
+      const TypeFacts& type = facts(item.type);
       if (item.kind == Kind::kRegister) {
-        if (a_register && facts(item.type).untyped != facts(type).untyped) return false;
-        if (item.type == Type::kF16x2) depart(at, facts(item.type).name);
-        type = !a_register || item.type == type ? item.type : facts(type).untyped;
-        a_register = a_register.value_or(at);
-      } else if (is_constant(item) && !all_constant) {
-        depart(
-            at, variant::among_registers(item.kind, at == begin),
-            item.value == 0 && item.kind == Kind::kInteger && slot.type == Type::kB16 ? variant::kZero : "");
-        if (item.value > 1 && slot.type == Type::kB16) depart(at, variant::kLarge);
+        if (mixed && type.name[0] != 'b' && type.bits == facts(slot.type).bits)
+          depart(at, variant::among_registers(type.name, at == begin));
+        else if (mixed && item.type == Type::kF16x2)
+          depart(at, type.name);
+      } else if (item.is_constant() && !all_constant) {
+        depart(at, variant::among_registers(constant_variant(item), at == begin));
       } else if (item.kind != Kind::kAnything && !fit_value(slot, at)) {
         return false;
       }
     }
-    if (constants && specials) return false;
-    return !a_register || type == slot.type || depart(*a_register, facts(type).name);
+    if (first == elements.end()) return true;
+    // Registers of several types count as untyped.
+    const Type type = !mixed                       ? first->type
+                      : first->type == Type::kPred ? Type::kB32
+                                                   : facts(first->type).untyped;
+    return type == slot.type || depart(static_cast<std::size_t>(&*first - items_.data()), facts(type).name);
   }
 
   std::span<const Slot> slots_;

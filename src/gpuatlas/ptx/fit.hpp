@@ -24,6 +24,7 @@ struct Fit {
   std::size_t slot = 0;   ///< The one that failed.
   std::size_t item = 0;   ///< The one that failed, or the first that is left over.
   bool by_value = false;  ///< The value of an integer played a part.
+  bool untried = false;   ///< It has departures that were never measured together.
   std::vector<Departure> departures = {};
   std::vector<std::size_t> assumed_constants = {};  ///< Slots that want one, and have a name of unknown kind.
 };

@@ -156,13 +156,17 @@ class OperandReader {
     read_punctuation('}');
   }
 
+  void read_plain_name() {
+    const Item& item = read_name();
+    if (item.kind == Kind::kSink || !item.suffix.empty())
+      in_.fail("an address is a plain name or a constant");
+  }
+
   void read_address() {
     read_punctuation('[');
     const bool named = at_name();
     if (named) {
-      const Item& base = read_name();
-      if (base.kind == Kind::kSink || !base.suffix.empty())
-        in_.fail("an address is a plain name or a constant");
+      read_plain_name();
     } else {
       read_number();
     }
@@ -175,7 +179,7 @@ class OperandReader {
         if (in_.peek() == '{') {
           read_vector();
         } else {
-          read_name();
+          read_plain_name();
         }
       }
     }

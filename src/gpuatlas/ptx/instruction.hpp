@@ -25,6 +25,9 @@ struct Item {
   std::string_view suffix;    ///< `.x`, `.b0`; `.unified` after a `]`.
 
   bool is(char punctuation) const { return kind == Kind::kPunctuation && sign == punctuation; }
+  bool is_constant() const {
+    return kind == Kind::kInteger || kind == Kind::kSingle || kind == Kind::kDouble;
+  }
 };
 
 /// The views are into the source, and `mnemonic` may be into `joined`.

@@ -18,6 +18,11 @@ namespace {
 constexpr std::array<std::string_view, 9> kRepeatable = {"sync",   "uni", "sat", "satfinite", "relu",
                                                          "approx", "NaN", "cc",  "shiftamt"};
 
+/// Wherever its operands are sure.
+bool is_refused(const Reading& reading) {
+  return std::ranges::count(reading.bounds, Outcome::kRejected, &Outcome::kind) != 0;
+}
+
 /// Walks the operand patterns of some spellings, giving up on each at the first operand that does not fit.
 class OperandSearch {
  public:
@@ -36,7 +41,8 @@ class OperandSearch {
                                   [](const Item& item) { return item.kind == Kind::kAnything; });
     if (exact != fitting_.end() && !open) fitting_ = {*exact};
     for (const auto& [spelling, departures] : fitting_) read(spelling);
-    if (!match_.readings.empty()) match_.misfit.reset();
+    match_.overlooked = !match_.readings.empty() && std::ranges::all_of(match_.readings, is_refused);
+    if (!match_.readings.empty() && !match_.overlooked) match_.misfit.reset();
     return std::move(match_);
   }
 
@@ -82,6 +88,7 @@ class OperandSearch {
     for (const Departure& departure : fit.departures) {
       if (!judge(departure, slots, reading)) return;
     }
+    if (fit.untried) reading.cast_doubt("the atlas has not measured such a mixture in one operand");
     for (const std::size_t slot : fit.assumed_constants) {
       reading.assumptions.push_back(
           fmt::format("operand {} must be {}{}", slots[slot].operand + 1,
@@ -94,39 +101,59 @@ class OperandSearch {
   bool judge(const Departure& departure, std::span<const Slot> slots, Reading& reading) {
     const Slot& slot = slots[departure.slot];
     const Spelling& spelling = reading.spelling;
-    // The catalog lists which operands of vmad may be negated together.
-    if (departure.variant == variant::kMinus && spelling.opcode() == "vmad") {
+    const bool wrong_length = departure.variant == variant::kTooMany || departure.variant == variant::kTooFew;
+    // The catalog lists which operands of vmad may be negated together, and what mov may pack.
+    if ((departure.variant == variant::kMinus && spelling.opcode() == "vmad") ||
+        (wrong_length && spelling.opcode() == "mov")) {
       miss(departure.item, describe(slot), spelling, false);
       return false;
     }
     const auto measured = VariantTable::shipped().find(
         operand_key(spelling.opcode(), spelling.rule->mnemonic(spelling.choice), slots, slot.operand));
     if (!measured) {
-      reading.doubt = fmt::format("the atlas has not measured what operand {} may be", slot.operand + 1);
+      reading.cast_doubt(fmt::format("the atlas has not measured what operand {} may be", slot.operand + 1));
       return true;
     }
     const auto place = &slot - operand_slots(slots, slot.operand).data();
     const std::string_view words = measured->at(static_cast<std::size_t>(place));
-    const auto takes = [&](Variant variant) {
+    const auto takes = [&](std::string_view variant) {
       return VariantTable::outcome(words, variant).kind == Outcome::kAccepted;
     };
     Outcome outcome = VariantTable::outcome(
         words, takes(departure.variant) || departure.or_else.empty() ? departure.variant : departure.or_else);
+    if (wrong_length && outcome.kind != Outcome::kRejected)
+      outcome = {.unsure_to = VariantTable::shipped().newest_release()};
+    const bool unsure = outcome.unsure_to != Version{};
+    const auto listed = out_of_set_.find(departure.item);
+    // What varies from form to form is then the set, which the catalog has.
+    if (unsure && slot.place == Place::kVector && listed != out_of_set_.end()) outcome = {};
     if (outcome.kind == Outcome::kRejected) {
-      const auto listed = out_of_set_.find(departure.item);
-      const bool limited =
-          departure.variant == variant::kLarge && (takes(variant::kZero) || takes(variant::kOne));
-      if (!limited || listed != out_of_set_.end()) {
-        miss(departure.item, listed != out_of_set_.end() ? listed->second : describe(slot), reading.spelling,
-             false);
-        return false;
+      if (listed == out_of_set_.end() && is_limited(departure.variant, takes)) {
+        reading.cast_doubt(
+            fmt::format("ptxas limits the constant in operand {}, and the atlas does not know to what",
+                        slot.operand + 1));
+        return true;
       }
-      reading.doubt = fmt::format(
-          "ptxas limits the constant in operand {}, and the atlas does not know to what", slot.operand + 1);
+      miss(departure.item, listed != out_of_set_.end() ? listed->second : describe(slot), spelling, false);
+      if (outcome.unsure_to == Version{}) return false;
+    }
+    if (unsure && reading.sure) {
+      reading.doubt = fmt::format("ptxas takes such an operand {} in some forms, or on some targets, only",
+                                  slot.operand + 1);
     }
     reading.faults = reading.faults || outcome.kind == Outcome::kFault;
-    if (outcome.bounded()) reading.bounds.push_back(std::move(outcome));
+    if (unsure || outcome.bounded()) reading.bounds.push_back(std::move(outcome));
     return true;
+  }
+
+  /// Whether the variant is a large constant, where a small one is taken.
+  template <typename Takes>
+  static bool is_limited(const Variant& refused, Takes takes) {
+    const std::size_t at = refused.find(variant::kLarge);
+    const auto instead = [&](std::string_view small) {
+      return takes(Variant(refused).replace(at, variant::kLarge.size(), small));
+    };
+    return at != Variant::npos && (instead(variant::kZero) || instead(variant::kOne));
   }
 
   std::span<const Item> items_;
@@ -240,28 +267,26 @@ bool Matcher::resolve(Item& item, const Instruction& instruction, Undeclared und
 
 Match Matcher::match(const Instruction& instruction, Undeclared undeclared) {
   Match found = match(spellings(instruction.mnemonic), instruction, undeclared);
-  if (found.readings.empty() && found.unknown_name.empty()) read_repairs(instruction, undeclared, found);
+  if ((found.readings.empty() || found.overlooked) && found.unknown_name.empty())
+    read_repairs(instruction, undeclared, found);
   return found;
 }
 
 void Matcher::read_repairs(Instruction instruction, Undeclared undeclared, Match& malformed) {
-  for (Item& item : instruction.items) {
-    if (item.kind == Kind::kUndeclared && !resolve(item, instruction, undeclared)) return;
-  }
-  for (const Repair& repair : repairs_of(instruction.mnemonic, instruction.items)) {
+  for (const Repair& repair : repairs_of(instruction.mnemonic, instruction.items, malformed.by_value)) {
     instruction.mnemonic = repair.mnemonic;
     instruction.items = repair.items;
     Match mended = match(spellings(repair.mnemonic), instruction, undeclared);
     malformed.by_value = malformed.by_value || mended.by_value;
+    const std::size_t before = malformed.readings.size();
     for (Reading& reading : mended.readings) {
-      const std::string pattern = reading.spelling.rule->operand_pattern(reading.spelling.choice);
-      if (!repair.applies_to(parse_slots(pattern))) continue;
-      reading.doubt = fmt::format("ptxas overlooks {} in some forms", repair.mistake);
+      reading.cast_doubt(fmt::format("ptxas overlooks {} in some forms", repair.mistake));
       reading.faults = false;
+      if (repair.until != Version{}) reading.bounds.push_back({.unsure_to = repair.until});
       malformed.readings.push_back(std::move(reading));
       malformed.overlooked = true;
     }
-    if (malformed.overlooked) return;
+    if (malformed.readings.size() > before) return;
   }
 }
 
@@ -285,7 +310,7 @@ Match Matcher::match(std::span<const Spelling> mnemonics, const Instruction& ins
   if (const std::string_view doubt = doubt_about(instruction, items); !doubt.empty()) {
     // What was measured in one form is no bound on the others.
     for (Reading& reading : match.readings) {
-      reading.doubt = fmt::format("ptxas takes {} in some forms only", doubt);
+      reading.cast_doubt(fmt::format("ptxas takes {} in some forms only", doubt));
       reading.bounds.clear();
       reading.faults = false;
     }

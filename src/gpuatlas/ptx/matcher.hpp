@@ -21,8 +21,14 @@ struct Reading {
   std::vector<std::string> witnesses = {};    ///< It is accepted where all of these forms are,
   std::vector<Outcome> bounds = {};           ///< and within these.
   bool faults = false;                        ///< There ptxas crashes instead.
-  std::string doubt = {};                     ///< Why that is not sure, if it is not.
+  bool sure = true;                           ///< Or else it is known only to fail everywhere else.
+  std::string doubt = {};                     ///< Why it is not sure, or why a bound is not.
   std::vector<std::string> assumptions = {};  ///< What names of unknown kind were taken for.
+
+  void cast_doubt(std::string why) {
+    sure = false;
+    doubt = std::move(why);
+  }
 };
 
 /// The operand that the closest spellings could not place.
@@ -39,7 +45,7 @@ struct Match {
   std::string unknown_name;       ///< If so because of this name.
   /// Integers other than 0 and 1 were told apart by more than their sign.
   bool by_value = false;
-  /// It is malformed in a way that ptxas may overlook, and the readings are those of its repair.
+  /// It is malformed in a way that ptxas may overlook, and no reading is sure.
   bool overlooked = false;
 };
 

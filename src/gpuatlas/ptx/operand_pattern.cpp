@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 
 #include "gpuatlas/base/error.hpp"
@@ -26,9 +27,67 @@ std::int64_t element_bits(std::string_view type) {
 
 /// Removes and returns the characters up to the next punctuation.
 std::string_view take_word(std::string_view& rest) {
-  const std::string_view word = rest.substr(0, rest.find_first_of(" ,{}[]()|!-+=*"));
+  static constexpr text::CharacterSet kPunctuation(" ,{}[]()|!-+=*");
+  const std::string_view word = rest.substr(0, kPunctuation.find(rest));
   rest.remove_prefix(word.size());
   return word;
+}
+
+/// The `*4` after a type.
+int take_count(std::string_view& rest) {
+  if (!rest.starts_with('*')) return 1;
+  rest.remove_prefix(1);
+  return static_cast<int>(
+      std::clamp<std::int64_t>(text::to_integer(take_word(rest)).value_or(0), 0, kRegistersPerClass));
+}
+
+void write_registers(std::string_view prefix, int first, int count, std::string_view suffix,
+                     std::string& text) {
+  constexpr std::size_t kCommaAndDigits = 5;
+  const std::size_t start = text.size();
+  text.resize(start + static_cast<std::size_t>(count) * (prefix.size() + suffix.size() + kCommaAndDigits));
+  char* out = text.data() + start;
+  for (int number = first; number < first + count; ++number) {
+    if (number > first) out = std::copy_n(", ", 2, out);
+    for (const char c : prefix) *out++ = c;
+    out = std::to_chars(out, out + 3, number).ptr;
+    for (const char c : suffix) *out++ = c;
+  }
+  text.resize(static_cast<std::size_t>(out - text.data()));
+}
+
+void write_pattern(std::string_view pattern, std::string& text, std::vector<PatternRegister>* registers) {
+  std::array<int, kRegisterClasses.size()> used{};
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const char role = rest[0] == '=' || rest[0] == '+' ? rest[0] : '\0';
+    if (role != '\0') rest.remove_prefix(1);
+    const std::string_view word = take_word(rest);
+    const std::string_view type = word.substr(0, word.find('.'));
+    if (role == '\0' && word.empty()) {
+      text += rest[0];
+      rest.remove_prefix(1);
+    } else if (const RegisterClass* const kind = register_class(type)) {
+      const int count = take_count(rest);
+      int& number = used[static_cast<std::size_t>(kind - kRegisterClasses.data())];
+      if (count < 1 || number + count >= kRegistersPerClass)
+        throw BadInput(fmt::format("bad register count in '{}'", pattern));
+      for (int i = 0; registers != nullptr && i < count; ++i) {
+        registers->push_back({.name = fmt::format("{}{}", kind->prefix, number + i + 1),
+                              .type = std::string(type),
+                              .read = role != '=',
+                              .written = role != '\0',
+                              .address = i == 0 && text.ends_with('[')});
+      }
+      write_registers(kind->prefix, number + 1, count, word.substr(type.size()), text);
+      number += count;
+    } else if (word == "imm" && rest.starts_with('(')) {
+      const std::string_view set = rest.substr(1, rest.find(')') - 1);
+      text += set.substr(0, set.find_first_of(".;"));
+      rest.remove_prefix(std::min(set.size() + 2, rest.size()));
+    } else {
+      text.append(role == '+' ? "+" : "").append(word == "imm" ? "1" : word);
+    }
+  }
 }
 
 }  // namespace
@@ -38,10 +97,10 @@ const RegisterClass* register_class(std::string_view type) {
   const std::int64_t lanes =
       x == std::string_view::npos ? 1 : text::to_integer(type.substr(x + 1)).value_or(0);
   const std::int64_t bits = element_bits(type.substr(0, x)) * std::clamp<std::int64_t>(lanes, 0, 128);
+  const bool is_float = type == "f32" || type == "f64";
   const auto* found =
-      std::find_if(kRegisterClasses.begin(), kRegisterClasses.end(), [&](const RegisterClass& c) {
-        return type == "f32" || type == "f64" ? c.type == type : c.bits == bits;
-      });
+      std::find_if(kRegisterClasses.begin(), kRegisterClasses.end(),
+                   [&](const RegisterClass& c) { return c.bits == bits && (c.type[0] == 'f') == is_float; });
   return found == kRegisterClasses.end() ? nullptr : found;
 }
 
@@ -61,48 +120,16 @@ std::vector<std::int64_t> integer_set(std::string_view text) {
   return values;
 }
 
-WrittenOperands write_operands(std::string_view pattern) {
-  WrittenOperands result;
-  std::array<int, kRegisterClasses.size()> used{};
-  for (std::string_view rest = pattern; !rest.empty();) {
-    const char role = rest[0] == '=' || rest[0] == '+' ? rest[0] : '\0';
-    if (role != '\0') rest.remove_prefix(1);
-    const std::string_view word = take_word(rest);
-    const std::string_view type = word.substr(0, word.find('.'));
-    if (const RegisterClass* const kind = register_class(type)) {
-      std::int64_t count = 1;
-      if (rest.starts_with('*')) {
-        rest.remove_prefix(1);
-        count = text::to_integer(take_word(rest)).value_or(0);
-      }
-      int& number = used[static_cast<std::size_t>(kind - kRegisterClasses.data())];
-      if (count < 1 || number + count >= kRegistersPerClass) {
-        throw BadInput(fmt::format("bad register count in '{}'", pattern));
-      }
-      for (std::int64_t i = 0; i < count; ++i) {
-        result.registers.push_back({.name = std::string(kind->prefix) + std::to_string(++number),
-                                    .type = std::string(type),
-                                    .read = role != '=',
-                                    .written = role != '\0',
-                                    .address = result.text.ends_with('[')});
-        result.text.append(i > 0 ? ", " : "")
-            .append(result.registers.back().name)
-            .append(word.substr(type.size()));
-      }
-    } else if (word == "imm" && rest.starts_with('(')) {
-      const std::string_view set = rest.substr(1, rest.find(')') - 1);
-      result.text += set.substr(0, set.find_first_of(".;"));
-      rest.remove_prefix(std::min(set.size() + 2, rest.size()));
-    } else if (word == "imm") {
-      result.text += '1';
-    } else if (role != '\0' || !word.empty()) {
-      result.text.append(role == '+' ? "+" : "").append(word);
-    } else {
-      result.text += rest[0];
-      rest.remove_prefix(1);
-    }
-  }
-  return result;
+std::string write_operands(std::string_view pattern, std::string text) {
+  write_pattern(pattern, text, nullptr);
+  return text;
+}
+
+std::vector<PatternRegister> pattern_registers(std::string_view pattern) {
+  std::string text;
+  std::vector<PatternRegister> registers;
+  write_pattern(pattern, text, &registers);
+  return registers;
 }
 
 }  // namespace gpuatlas::ptx

@@ -41,12 +41,11 @@ struct PatternRegister {
   bool address = false;  ///< The first thing in square brackets.
 };
 
-struct WrittenOperands {
-  std::string text;
-  std::vector<PatternRegister> registers;
-};
+/// Turns an operand pattern of the catalog grammar into operands, each register a different one, after
+/// `text`.
+std::string write_operands(std::string_view pattern, std::string text = {});
 
-/// Turns an operand pattern of the catalog grammar into operands, each register a different one.
-WrittenOperands write_operands(std::string_view pattern);
+/// The registers of those operands.
+std::vector<PatternRegister> pattern_registers(std::string_view pattern);
 
 }  // namespace gpuatlas::ptx

@@ -3,17 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "gpuatlas/base/error.hpp"
 #include "gpuatlas/base/text.hpp"
+#include "gpuatlas/ptx/lexer.hpp"
 #include "gpuatlas/ptx/operand_pattern.hpp"
 
 namespace gpuatlas::ptx {
 namespace {
 
 constexpr std::string_view kOperators = "*/+-";
+/// Enough for most forms, so that their text is allocated once.
+constexpr std::size_t kUsualForm = 240;
 
 std::string_view cell(const Rule& rule, std::string_view name, const Choice& choice) {
   const Column column = rule.column(name);
@@ -35,6 +37,20 @@ std::int64_t evaluate(const Rule& rule, const Reference& reference, const Choice
                         : total / *value;
   }
   return total;
+}
+
+void fill_into(std::string& result, const Rule& rule, std::string_view pattern, const Choice& choice) {
+  static constexpr text::CharacterSet kArithmetic(kOperators);
+  while (const Reference reference = find_reference(pattern)) {
+    result += pattern.substr(0, reference.start);
+    if (kArithmetic.find(reference.expression) == reference.expression.size()) {
+      fill_into(result, rule, cell(rule, reference.expression, choice), choice);
+    } else {
+      result += std::to_string(evaluate(rule, reference, choice));
+    }
+    pattern.remove_prefix(reference.end);
+  }
+  result += pattern;
 }
 
 /// Steps the tables that `moves` picks like an odometer, last table fastest. False after the last step.
@@ -70,10 +86,7 @@ Reference find_reference(std::string_view pattern, std::size_t from) {
     return {start, close + 1, pattern.substr(start + 2, close - start - 2)};
   }
   std::size_t end = start + 1;
-  while (end < pattern.size() &&
-         (std::isalnum(static_cast<unsigned char>(pattern[end])) || pattern[end] == '_')) {
-    ++end;
-  }
+  while (end < pattern.size() && pattern[end] != '$' && continues_name(pattern[end])) ++end;
   return {start, end, pattern.substr(start + 1, end - start - 1)};
 }
 
@@ -82,28 +95,25 @@ std::vector<std::string_view> Reference::words() const { return text::split(expr
 Column Rule::column(std::string_view name) const {
   for (std::size_t table = 0; table < tables.size(); ++table) {
     const std::vector<std::string>& names = tables[table].names;
-    const auto found = std::find(names.begin(), names.end(), name);
-    if (found != names.end()) return {table, static_cast<std::size_t>(found - names.begin())};
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      if (names[index].size() == name.size() && names[index][0] == name[0] && names[index] == name)
+        return {table, index};
+    }
   }
   throw BadInput(fmt::format("the rule uses no table named '{}'", name));
 }
 
 std::string Rule::fill(std::string_view pattern, const Choice& choice) const {
   std::string result;
-  while (const Reference reference = find_reference(pattern)) {
-    result += pattern.substr(0, reference.start);
-    if (reference.expression.find_first_of(kOperators) == std::string_view::npos) {
-      result += fill(cell(*this, reference.expression, choice), choice);
-    } else {
-      result += std::to_string(evaluate(*this, reference, choice));
-    }
-    pattern.remove_prefix(reference.end);
-  }
-  return result += pattern;
+  fill_into(result, *this, pattern, choice);
+  return result;
 }
 
 std::string Rule::mnemonic(const Choice& choice) const {
-  std::string result = fill(opcode, choice) + fill(modifiers, choice);
+  std::string result;
+  result.reserve(kUsualForm);
+  fill_into(result, *this, opcode, choice);
+  fill_into(result, *this, modifiers, choice);
   result.erase(std::unique(result.begin(), result.end(), [](char a, char b) { return a == '.' && b == '.'; }),
                result.end());
   if (result.ends_with('.')) result.pop_back();
@@ -111,18 +121,26 @@ std::string Rule::mnemonic(const Choice& choice) const {
 }
 
 std::string Rule::operand_pattern(const Choice& choice) const {
-  const std::string filled = fill(operands, choice);
+  std::string filled;
+  filled.reserve(kUsualForm);
+  fill_into(filled, *this, operands, choice);
   std::string result;
-  for (const std::string_view piece : text::split(filled, ", ")) {
-    if (!result.empty() && piece.find_first_of("]})") != 0) result += ", ";
-    result += piece;
+  result.reserve(filled.size() * 2);
+  bool after_gap = false;
+  for (const char c : filled) {
+    const bool gap = c == ',' || c == ' ';
+    if (after_gap && !gap && !result.empty() && c != ']' && c != '}' && c != ')') result += ", ";
+    if (!gap) result += c;
+    after_gap = gap;
   }
   return result;
 }
 
 std::string Rule::form(const Choice& choice) const {
-  const std::string written = write_operands(operand_pattern(choice)).text;
-  return mnemonic(choice) + (written.empty() ? "" : " ") + written + ';';
+  const std::string pattern = operand_pattern(choice);
+  std::string text = mnemonic(choice);
+  if (!pattern.empty()) text += ' ';
+  return write_operands(pattern, std::move(text)) + ';';
 }
 
 bool Rule::allows(const Choice& choice) const {

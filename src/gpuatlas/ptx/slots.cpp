@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "gpuatlas/base/text.hpp"
 #include "gpuatlas/ptx/context.hpp"
@@ -47,7 +48,9 @@ std::string describe_set(std::string_view set) {
   std::string result;
   for (const Run& run : runs) {
     result += result.empty() ? "" : &run == &runs.back() ? " or " : ", ";
-    result += run.step > 1 ? fmt::format("a multiple of {} from {} to {}", run.step, run.first, run.last)
+    const bool endless = run.last > std::numeric_limits<std::int32_t>::max();
+    result += run.step > 1 && endless ? fmt::format("a multiple of {} from {}", run.step, run.first)
+              : run.step > 1 ? fmt::format("a multiple of {} from {} to {}", run.step, run.first, run.last)
               : run.first < run.last ? fmt::format("{} to {}", run.first, run.last)
                                      : std::to_string(run.first);
   }

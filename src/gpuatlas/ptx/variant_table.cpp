@@ -57,13 +57,15 @@ std::optional<std::vector<std::string_view>> VariantTable::find(std::string_view
   return slots;
 }
 
-Outcome VariantTable::outcome(std::string_view words, Variant variant) {
+Outcome VariantTable::outcome(std::string_view words, std::string_view variant) {
   for (const std::string_view word : text::split(words, " ")) {
     if (word.substr(0, word.find(':')) != variant) continue;
     Outcome outcome{Outcome::kAccepted};
     for (const std::string_view bound : text::split(word.substr(variant.size()), ":")) {
       const std::string_view value = bound.substr(bound.find('=') + 1);
       if (bound == "fault") outcome.kind = Outcome::kFault;
+      if (bound == "refused") outcome.kind = Outcome::kRejected;
+      if (bound.starts_with("unsure=")) outcome.unsure_to = parse_version(value).value();
       if (bound.starts_with("from="))
         outcome.lowest_target = static_cast<int>(text::to_integer(value).value());
       if (bound.starts_with("to="))
@@ -78,9 +80,12 @@ Outcome VariantTable::outcome(std::string_view words, Variant variant) {
   return {};
 }
 
-std::string VariantTable::word(Variant variant, const Outcome& outcome) {
-  if (outcome.kind == Outcome::kRejected) return {};
+std::string VariantTable::word(std::string_view variant, const Outcome& outcome) {
+  const bool sure = outcome.unsure_to == Version{};
+  if (outcome.kind == Outcome::kRejected && sure) return {};
   std::string word(variant);
+  if (!sure) word += ":unsure=" + to_string(outcome.unsure_to);
+  if (outcome.kind == Outcome::kRejected) word += ":refused";
   if (outcome.kind == Outcome::kFault) word += ":fault";
   if (outcome.lowest_target != 0) word += fmt::format(":from={}", outcome.lowest_target);
   if (outcome.highest_target != 0) word += fmt::format(":to={}", outcome.highest_target);

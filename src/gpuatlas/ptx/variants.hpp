@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <gpuatlas/target.hpp>
 #include <gpuatlas/version.hpp>
 #include <optional>
 #include <span>
@@ -16,30 +18,37 @@
 namespace gpuatlas::ptx {
 
 /// A word of that file: a register's type (`u32`), `zero`, `shared`, `shared+4`, `{x}`.
-using Variant = std::string_view;
+using Variant = std::string;
 
 namespace variant {
-inline constexpr Variant kZero = "zero";
-inline constexpr Variant kOne = "one";
-inline constexpr Variant kNegative = "negative";
-inline constexpr Variant kLarge = "large";
-inline constexpr Variant kSingle = "single";
-inline constexpr Variant kDouble = "double";
-inline constexpr Variant kSink = "_";
-inline constexpr Variant kNot = "!x";
-inline constexpr Variant kMinus = "-x";
-inline constexpr Variant kOffset = "x+4";
-inline constexpr Variant kBraced = "{x}";  ///< Braces round a scalar.
-inline constexpr Variant kBare = "bare";   ///< One name for a vector.
-inline constexpr Variant kThreadIndex = "%tid";
-inline constexpr Variant kSpecial = "%laneid";
-inline constexpr Variant kWideSpecial = "%clock64";
-inline constexpr Variant kPredicateSpecial = "%is_explicit_cluster";
+inline constexpr std::string_view kZero = "zero";
+inline constexpr std::string_view kOne = "one";
+inline constexpr std::string_view kNegative = "negative";
+inline constexpr std::string_view kLarge = "large";
+inline constexpr std::string_view kSingle = "single";
+inline constexpr std::string_view kDouble = "double";
+inline constexpr std::string_view kSink = "_";
+inline constexpr std::string_view kNot = "!x";
+inline constexpr std::string_view kMinus = "-x";
+inline constexpr std::string_view kOffset = "x+4";  ///< In an address.
+inline constexpr std::string_view kBraced = "{x}";  ///< Braces round a scalar.
+inline constexpr std::string_view kBare = "bare";   ///< One name for a vector.
+inline constexpr std::string_view kBareSink = "bare_";
+// Two plain mistakes, which ptxas does not always notice.
+inline constexpr std::string_view kTooMany = "{x,x}";  ///< A longer vector where one value belongs.
+inline constexpr std::string_view kTooFew = "scalar";  ///< One value where a longer vector belongs.
+inline constexpr std::string_view kThreadIndex = "%tid";
+inline constexpr std::string_view kSpecial = "%laneid";
+inline constexpr std::string_view kWideSpecial = "%clock64";
+inline constexpr std::string_view kGridId = "%gridid";  ///< It has 64 bits, and may be read as fewer.
+inline constexpr std::string_view kPredicateSpecial = "%is_explicit_cluster";
 
-/// A variable or function, perhaps with an offset. Empty if none of that kind is ever measured.
-Variant of_symbol(Kind kind, bool offset);
-/// A constant among the registers of a vector: the first element, or a later one.
-Variant among_registers(Kind constant, bool first);
+/// A variable or function. Empty if none of that kind is ever measured.
+std::string_view of_symbol(Kind kind);
+/// `u32+4`, `shared+4`.
+Variant with_offset(std::string_view variant);
+/// Among untyped registers in a vector: as the first element, or as a later one.
+Variant among_registers(std::string_view variant, bool first);
 }  // namespace variant
 
 /// One variant of a slot, for ptxas to judge.
@@ -62,16 +71,25 @@ std::string operand_key(std::string_view opcode, std::string_view mnemonic, std:
 
 /// What ptxas does with a variant, where it takes the form itself.
 struct Outcome {
-  enum Kind : std::uint8_t { kRejected, kAccepted, kFault, kNotMeasured };
+  enum Kind : std::uint8_t { kRejected, kAccepted, kFault };
   Kind kind = kRejected;
   // Bounds on `kAccepted`:
   std::vector<Version> refused_by = {};  ///< Toolkits.
   int lowest_target = 0;                 ///< 90 for sm_90.
   int highest_target = 0;                ///< 0 for no bound.
   Version min_ptx = {};
+  /// In this toolkit and those before it, ptxas did otherwise in another form or on another target.
+  Version unsure_to = {};
 
   bool bounded() const {
     return !refused_by.empty() || lowest_target + highest_target > 0 || min_ptx != Version{};
+  }
+  bool allows(Target target) const {
+    return target.number >= lowest_target && (highest_target == 0 || target.number <= highest_target);
+  }
+  /// `ptx` is the toolkit's newest.
+  bool allows(Version toolkit, Version ptx) const {
+    return ptx >= min_ptx && std::find(refused_by.begin(), refused_by.end(), toolkit) == refused_by.end();
   }
 };
 
@@ -89,9 +107,9 @@ class VariantTable {
   /// For each slot of the key, the words of its variants that are not rejected.
   std::optional<std::vector<std::string_view>> find(std::string_view key) const;
 
-  static Outcome outcome(std::string_view words, Variant variant);
+  static Outcome outcome(std::string_view words, std::string_view variant);
   /// The word that `outcome` reads; empty for a rejection.
-  static std::string word(Variant variant, const Outcome& outcome);
+  static std::string word(std::string_view variant, const Outcome& outcome);
 
   struct Entry {
     std::string key;

@@ -53,11 +53,11 @@ std::string verdict_on(const WhereResult& result, const Style& style) {
     const std::string how = fmt::format(
         "compile for {}{}", to_string(*result.compile_for),
         result.min_ptx_on ? ", with .version " + to_string(*result.min_ptx_on) + " or later" : "");
-    if (result.answer == WhereResult::kOpen)
+    if (result.answer == Answer::unknown)
       return fmt::format("{} on {} it depends on the operands; {}", style.unsure("Cannot tell:"), gpu, how);
     return fmt::format("{} on {}: {}", style.good("Yes"), gpu, how);
   }
-  if (result.answer == WhereResult::kOpen) return fmt::format("{} for {}", style.unsure("Cannot tell"), gpu);
+  if (result.answer == Answer::unknown) return fmt::format("{} for {}", style.unsure("Cannot tell"), gpu);
   if (!result.on->is_nvidia()) return fmt::format("{} on {}: PTX is for NVIDIA's GPUs", style.bad("No"), gpu);
   if (result.toolkits_on.empty())
     return fmt::format("{} on {}: no target for that GPU has it, in any release", style.bad("No"), gpu);
@@ -171,7 +171,7 @@ std::string to_text(const WhereResult& result, const Style& style) {
 
 Json to_json(const WhereResult& result) {
   constexpr const char* kKinds[] = {"instruction", "mnemonic", "prefix", "malformed"};
-  constexpr const char* kAnswers[] = {"yes", "no", "unknown"};
+  constexpr const char* kAnswers[] = {"no", "yes", "unknown"};
   const auto name_or_null = [](std::optional<Target> target) {
     return target ? Json(to_string(*target)) : Json();
   };
@@ -195,7 +195,7 @@ Json to_json(const WhereResult& result) {
   }
   Json json = {{"query", result.query},
                {"kind", kKinds[result.kind]},
-               {"answer", kAnswers[result.answer]},
+               {"answer", kAnswers[static_cast<std::size_t>(result.answer)]},
                {"toolkit", to_string(result.toolkit)},
                {"accepted", target_array(result.accepted)},
                {"possible", target_array(result.possible)},

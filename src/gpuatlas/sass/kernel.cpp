@@ -117,7 +117,7 @@ Subject subject_of(const ptx::Form& form) {
   probe::Statement statement = probe::prepare(form.text);
   Subject subject{.code = std::move(statement.code), .needs = std::move(statement.needs)};
   if (!form.pattern.empty()) {
-    subject.registers = ptx::write_operands(form.pattern).registers;
+    subject.registers = ptx::pattern_registers(form.pattern);
   } else {
     subject.registers = registers_in(subject.code);
     if (const auto written = subject.registers.empty() ? std::nullopt : written_names(subject.code)) {
