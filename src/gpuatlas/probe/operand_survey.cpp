@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "gpuatlas/base/hash.hpp"
 #include "gpuatlas/base/text.hpp"
 #include "gpuatlas/probe/operand_check.hpp"
 #include "gpuatlas/toolkit.hpp"
@@ -286,6 +287,12 @@ class OperandSurveyor {
   std::vector<Experiment> experiments_;  ///< One for each statement.
 };
 
+std::string mark_of(const std::vector<Sample>& samples) {
+  std::string forms;
+  for (const Sample& sample : samples) forms += sample.spelling.form();
+  return fmt::format("{:06x}", stable_hash(forms) >> 40U);
+}
+
 std::vector<std::string> words_of(const OperandFindings& operand) {
   std::vector<std::string> slots(operand.slots);
   for (const Finding& finding : operand.findings) {
@@ -306,14 +313,15 @@ std::string survey_operands(const std::vector<toolkit::Ptxas>& releases, const s
   for (const toolkit::Ptxas& ptxas : releases) names.append(" ").append(to_string(ptxas.version));
   const std::map<std::string, std::vector<Sample>> samples = choose_samples(rules, atlas);
   std::vector<ptx::VariantTable::Entry> entries;
-  std::vector<std::string> new_keys;
+  std::vector<std::size_t> measured;  // Of `entries`: one for each of `operands`.
   std::vector<OperandFindings> operands;
   for (const auto& [key, list] : samples) {
-    if (const auto before =
-            known != nullptr && known->releases() == names ? known->find(key) : std::nullopt) {
-      entries.push_back({key, {before->begin(), before->end()}});
+    ptx::VariantTable::Entry& entry = entries.emplace_back(ptx::VariantTable::Entry{key, mark_of(list)});
+    if (known != nullptr && known->releases() == names && known->mark(key) == entry.mark) {
+      const std::vector<std::string_view> before = known->find(key).value();
+      entry.slots.assign(before.begin(), before.end());
     } else {
-      new_keys.push_back(key);
+      measured.push_back(entries.size() - 1);
       operands.push_back({list});
     }
   }
@@ -321,7 +329,7 @@ std::string survey_operands(const std::vector<toolkit::Ptxas>& releases, const s
   for (OperandFindings& operand : operands) surveyor.add(operand);
   surveyor.run();
   check_findings(operands, releases, atlas, options);
-  for (std::size_t i = 0; i < operands.size(); ++i) entries.push_back({new_keys[i], words_of(operands[i])});
+  for (std::size_t i = 0; i < operands.size(); ++i) entries[measured[i]].slots = words_of(operands[i]);
   return ptx::VariantTable::write(names, entries);
 }
 

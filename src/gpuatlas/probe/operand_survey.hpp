@@ -11,8 +11,8 @@
 namespace gpuatlas::probe {
 
 /// Measures what else ptxas takes in each operand of the rules (ptx/variants.hpp). `atlas` holds the verdicts
-/// of these releases on the rules' forms. What `known` holds for the very same releases is taken from there.
-/// Returns the text of a `ptx::VariantTable`.
+/// of these releases on the rules' forms. What `known` holds for the very same releases and samples is taken
+/// from there. Returns the text of a `ptx::VariantTable`.
 std::string survey_operands(const std::vector<toolkit::Ptxas>& releases, const std::vector<ptx::Rule>& rules,
                             const atlas::Atlas& atlas, const ptx::VariantTable* known,
                             EngineOptions options = {});

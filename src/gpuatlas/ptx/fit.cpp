@@ -120,7 +120,7 @@ class Fitter {
   /// With braces added or left out, which was measured with a register.
   bool fit_reshaped(const Slot& slot, std::size_t at, std::string_view how) {
     const Item& item = items_[at];
-    const bool plain = item.kind == Kind::kRegister || item.kind == Kind::kAnything || item.is_constant();
+    const bool plain = item.kind == Kind::kRegister || item.kind == Kind::kAnything;
     fit_.untried = fit_.untried || !plain || item.offset || item.sign != 0;
     return depart(how == variant::kBraced ? at - 1 : at, how) && fit_scalar(slot, at);
   }

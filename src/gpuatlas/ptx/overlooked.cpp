@@ -182,8 +182,8 @@ class Repairer {
       std::vector<Item>& items = add("an address without its brackets").items;
       insert_address(items, erase_operand(items, operand), operand);
     }
-    if (first.is('{') && operand == 3 && is("tex.grad"))
-      forgive(operand, "a second gradient of another length");
+    if (first.is('{') && (operand == 2 || operand == 3) && is("tex.grad"))
+      forgive(operand, "a gradient of another length");
     if (first.is('{') && operand == 2 && is("tex.level")) forgive(operand, "a vector in place of the level");
     if (operand > 0 && !first.is('[') && may_be_spare(operand)) {
       std::vector<Item>& items = add("a spare or misplaced operand").items;

@@ -1,7 +1,7 @@
 // The file is a heading, the releases, and then sorted lines of two sorts:
 //
 //   #3fa2c107<tab>b32 u32 one b64:from=90:ptx=7.8         what one slot takes
-//   add.u32 2 u32<tab>3fa2c107                              the slots of one operand
+//   add.u32 2 u32<tab>91c0d4 3fa2c107                       the mark of one operand's samples, and its slots
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -52,9 +52,14 @@ std::optional<std::string_view> VariantTable::look_up(std::string_view key) cons
 std::optional<std::vector<std::string_view>> VariantTable::find(std::string_view key) const {
   const std::optional<std::string_view> line = look_up(key);
   if (!line) return std::nullopt;
-  std::vector<std::string_view> slots = text::split(*line, " ");
+  std::vector<std::string_view> slots = text::split(line->substr(line->find(' ')), " ");
   for (std::string_view& slot : slots) slot = slot == "-" ? "" : look_up("#" + std::string(slot)).value();
   return slots;
+}
+
+std::string_view VariantTable::mark(std::string_view key) const {
+  const std::string_view line = look_up(key).value_or("");
+  return line.substr(0, line.find(' '));
 }
 
 Outcome VariantTable::outcome(std::string_view words, std::string_view variant) {
@@ -104,7 +109,7 @@ std::string VariantTable::write(std::string_view releases, std::span<const Entry
       names.push_back(words.empty() ? "-" : fmt::format("{:08x}", stable_hash(words) >> 32U));
       if (!words.empty()) lines.insert(fmt::format("#{}\t{}\n", names.back(), words));
     }
-    lines.insert(fmt::format("{}\t{}\n", entry.key, fmt::join(names, " ")));
+    lines.insert(fmt::format("{}\t{} {}\n", entry.key, entry.mark, fmt::join(names, " ")));
   }
   return fmt::format("{}{}\n{}", kVariantsHeading, releases, fmt::join(lines, ""));
 }

@@ -195,6 +195,7 @@ bool changes_checks(std::string_view opcode, std::string_view modifier, bool of_
   if (modifier == "v2" || modifier == "v4" || modifier == "v8")
     return opcode == "mov" || (of_address && (opcode == "atom" || opcode == "red"));
   if (opcode == "match") return modifier == "all";
+  if (opcode == "mov") return modifier == "s64";  // Only .u64 may hold a texture.
   if (opcode == "prefetch") return modifier == "tensormap";
   if (modifier == "L2::cache_hint") return of_address && !text::contains(opcode, ".");
   return modifier == "rna" || (modifier == "cp_mask" && !of_address);

@@ -107,13 +107,17 @@ class VariantTable {
   /// For each slot of the key, the words of its variants that are not rejected.
   std::optional<std::vector<std::string_view>> find(std::string_view key) const;
 
+  /// Stands for the samples that the key was measured on. Empty if it was not.
+  std::string_view mark(std::string_view key) const;
+
   static Outcome outcome(std::string_view words, std::string_view variant);
   /// The word that `outcome` reads; empty for a rejection.
   static std::string word(std::string_view variant, const Outcome& outcome);
 
   struct Entry {
     std::string key;
-    std::vector<std::string> slots;
+    std::string mark;
+    std::vector<std::string> slots = {};
   };
   static std::string write(std::string_view releases, std::span<const Entry> entries);
 
