@@ -135,12 +135,13 @@ TEST(Where, AMistakeThatOnlyOldReleasesOverlookIsAMistakeInNewOnes) {
 }
 
 TEST(Where, CannotTellForOperandsThatOnlySomeFormsOrTargetsTake) {
+  const char* const sparse =
+      "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%f1, %f2, %f3, %f4}, {%r1, %r2, %r3, %r4}, "
+      "{%r5, %r6, %r7, %r8}, {%f5, %f6, %f7, %f8}, %f9, 0;";
   for (const std::string_view text :
        {"cvt.ftz.f64.f32 %q1, %f1;", "discard.L2 [some_shared], 128;", "@%p1 setp.lt.s32 _|%p2, %r1, %r2;",
         "st.v2.b32 [%rd1], {%r1, %p1};", "mov.b64 %rd1, {%tid.x, 0};",
-        "st.global.v4.b32 [%rd1], {0, 0, %r1, 0f3F800000};",
-        "mma.sp.sync.aligned.m16n8k64.row.col.f32.e4m3.e4m3.f32 {%f1, %f2, %f3, %f4}, {%r1, %r2, %r3, %r4}, "
-        "{%r5, %r6, %r7, %r8}, {%f5, %f6, %f7, %f8}, %f9, 0;"}) {
+        "st.global.v4.b32 [%rd1], {0, 0, %r1, 0f3F800000};", sparse}) {
     const WhereResult result = ask_where(text);
     EXPECT_EQ(result.answer, Answer::unknown) << text;
     EXPECT_THAT(result.notes, testing::Not(IsEmpty())) << text;

@@ -151,8 +151,8 @@ class Repairer {
 
   /// Returns where the operand was.
   static std::vector<Item>::iterator erase_operand(std::vector<Item>& items, std::uint16_t operand) {
-    const auto found = std::ranges::equal_range(items, operand, {}, &Item::operand);
-    return items.erase(found.begin(), found.end());
+    return items.erase(std::ranges::lower_bound(items, operand, {}, &Item::operand),
+                       std::ranges::upper_bound(items, operand, {}, &Item::operand));
   }
 
   static void insert_address(std::vector<Item>& items, std::vector<Item>::iterator place,
