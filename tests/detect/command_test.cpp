@@ -37,6 +37,15 @@ TEST(DetectCommand, LoadsNvidiasLibrariesAndItsSnapshotGivesTheSameAnswer) {
   EXPECT_EQ(test::gpuatlas({"detect", "--ask-driver", "--from", path, "--json"}).out, live.out);
 }
 
+TEST(DetectCommand, RefusesASnapshotWithANumberThatNoDriverGives) {
+  for (const std::string number : {"1e61", "12.5", "4294979336"}) {
+    const test::Outcome run = test::gpuatlas(
+        {"detect", "--from", "-"}, {.input = R"({"gpuatlas_snapshot": 1, "cuda_version": )" + number + "}"});
+    EXPECT_EQ(run.exit_code, 2) << number;
+    EXPECT_THAT(run.err, testing::HasSubstr("whole numbers"));
+  }
+}
+
 TEST(DetectCommand, PassesOnWhyALibraryWouldNotStart) {
   const test::Scratch scratch;
   const auto run = with_stand_in(scratch.path() / "machine.json", "1");

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "gpuatlas/base/error.hpp"
@@ -40,8 +42,11 @@ Snapshot Snapshot::recording(Host& source) {
 Snapshot Snapshot::parse(std::string_view json) {
   const std::string fix = "`gpuatlas detect --save FILE` writes one.";
   if (json.size() > kMaxBytes) throw BadInput("the file is over 16 MiB, so it is no snapshot", fix);
-  const auto shallow = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+  const auto shallow = [&](int depth, nlohmann::json::parse_event_t, const nlohmann::json& value) {
     if (depth > 8) throw BadInput("the file is nested too deeply to be a snapshot", fix);
+    if (value.is_number_float() || (value.is_number() && std::abs(value.get<double>()) > INT_MAX))
+      throw BadInput(fmt::format("a snapshot holds only whole numbers of 32 bits, not {}", value.dump()),
+                     fix);
     return true;
   };
   try {
