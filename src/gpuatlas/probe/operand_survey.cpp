@@ -94,25 +94,21 @@ class OperandSurveyor {
     ask_at([&](const Experiment& experiment) { return far_points(experiment); });
     confirm();
     ask_at([&](const Experiment& experiment) { return far_points(experiment); });
-    ask_at([&](const Experiment& experiment) {
-      return experiment.mixed() ? every_release(experiment) : Points{};
-    });
+    follow_up([&](const Experiment& experiment) { return every_release(experiment); });
     // A release may have refused only its lowest target.
-    ask_at([&](const Experiment& experiment) {
-      Points points = experiment.mixed() ? every_release(experiment) : Points{};
+    follow_up([&](const Experiment& experiment) {
+      Points points = every_release(experiment);
       std::erase_if(points, [&](const Point& point) { return experiment.accepted_by(point.release); });
       for (Point& point : points) point.column = last_column(experiment.targets(point.release));
       return points;
     });
-    ask_at([&](const Experiment& experiment) {
-      return experiment.mixed() ? every_target(experiment, experiment.first_accepted().release) : Points{};
+    follow_up([](const Experiment& experiment) {
+      return every_target(experiment, experiment.first_accepted().release);
     });
-    ask_at([&](const Experiment& experiment) {
-      return experiment.mixed() ? every_target(experiment, experiment.last_accepted().release) : Points{};
+    follow_up([](const Experiment& experiment) {
+      return every_target(experiment, experiment.last_accepted().release);
     });
-    ask_at([&](const Experiment& experiment) {
-      return experiment.mixed() ? every_version(experiment) : Points{};
-    });
+    follow_up([&](const Experiment& experiment) { return every_version(experiment); });
     for (Experiment& experiment : experiments_) {
       experiment.finding->outcome =
           conclude(experiment.same_as != nullptr ? *experiment.same_as : experiment);
@@ -252,6 +248,13 @@ class OperandSurveyor {
                 experiment.replies[point] = kind;
               });
     }
+  }
+
+  /// Asks more only about the experiments whose replies disagree.
+  template <typename Where>
+  void follow_up(Where points_of) {
+    ask_at(
+        [&](const Experiment& experiment) { return experiment.mixed() ? points_of(experiment) : Points{}; });
   }
 
   template <typename Record>

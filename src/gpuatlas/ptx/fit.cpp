@@ -106,7 +106,7 @@ class Fitter {
     if (slot.kind == Kind::kPunctuation) return advance_if(item.is(slot.sign) && item.suffix == slot.suffix);
     if (slot.place == Place::kVector) return fit_vector(slot);
     if (item.is('{') && slot.kind == Kind::kRegister && slot.place == Place::kValue) {
-      const std::size_t length = vector_length(at);
+      const std::size_t length = vector_length(items_, at);
       return advance_if(
           length == 1 ? fit_reshaped(slot, at + 1, variant::kBraced) : depart(at, variant::kTooMany),
           length + 2);
@@ -203,16 +203,10 @@ class Fitter {
       return advance_if(named || slot.count == 1 ? fit_reshaped(slot, open, variant::kBare)
                                                  : depart(open, variant::kTooFew));
     }
-    const std::size_t length = vector_length(open);
+    const std::size_t length = vector_length(items_, open);
     return advance_if(length == slot.count ? fit_elements(slot, open + 1, open + 1 + length)
                                            : slot.count == 1 && depart(open, variant::kTooMany),
                       length + 2);
-  }
-
-  std::size_t vector_length(std::size_t open) const {
-    std::size_t length = 0;
-    while (!items_[open + 1 + length].is('}')) ++length;
-    return length;
   }
 
   /// ptxas's rules for any vector: one size, no clash of sorts, and not only sinks.

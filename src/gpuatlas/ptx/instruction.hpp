@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,13 @@ struct Item {
     return kind == Kind::kInteger || kind == Kind::kSingle || kind == Kind::kDouble;
   }
 };
+
+/// Of the vector whose `{` is at `open`.
+inline std::size_t vector_length(std::span<const Item> items, std::size_t open) {
+  std::size_t length = 0;
+  while (!items[open + 1 + length].is('}')) ++length;
+  return length;
+}
 
 /// The views are into the source, and `mnemonic` may be into `joined`.
 struct Instruction {

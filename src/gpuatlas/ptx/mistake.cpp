@@ -246,11 +246,7 @@ class Diagnosis {
   std::string what_it_is(std::size_t at) const {
     const std::vector<Item>& items = instruction_.items;
     const Item& item = items[at];
-    if (item.is('{')) {
-      std::size_t close = at;
-      while (!items[close].is('}')) ++close;
-      return fmt::format("this vector of {}", close - at - 1);
-    }
+    if (item.is('{')) return fmt::format("this vector of {}", vector_length(items, at));
     if (item.kind == Kind::kPunctuation) return item.is('[') ? "an address" : fmt::format("'{}'", item.sign);
     const std::string name = text::printable(text::trim(item.text), 60) + std::string(item.suffix) +
                              (item.offset ? " with an offset" : "");

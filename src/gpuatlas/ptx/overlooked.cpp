@@ -119,13 +119,15 @@ class Repairer {
     }
   }
 
-  bool has(std::string_view modifier) const {
-    return text::contains(fmt::format("{}.", mnemonic_), fmt::format(".{}.", modifier));
+  /// Where the dot before the modifier is.
+  std::size_t find(std::string_view modifier) const {
+    return fmt::format("{}.", mnemonic_).find(fmt::format(".{}.", modifier));
   }
 
+  bool has(std::string_view modifier) const { return find(modifier) != std::string::npos; }
+
   void swap(std::string_view wrong, std::string_view right, std::string mistake) {
-    std::string& mnemonic = add(std::move(mistake)).mnemonic;
-    mnemonic.replace(fmt::format("{}.", mnemonic).find(fmt::format(".{}.", wrong)) + 1, wrong.size(), right);
+    add(std::move(mistake)).mnemonic.replace(find(wrong) + 1, wrong.size(), right);
   }
 
   void mend_mnemonic() {
