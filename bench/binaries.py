@@ -1,7 +1,7 @@
 """`inspect` and `check` beside cuobjdump, on a small fatbin, NVIDIA's libraries and wheels.
 
 The libraries come from CUDA_HOME (default /usr/local/cuda). GPUATLAS_BENCH_WHEELS may name a folder of
-real wheels; otherwise one is packed from cuSPARSE.
+real wheels and other packages; otherwise a wheel is packed from cuSPARSE. GPUATLAS_BENCH_ENVIRONMENT may name a venv.
 """
 
 from __future__ import annotations
@@ -43,11 +43,25 @@ def compare_wheel(bench: Bench, wheel: Path) -> None:
         )
     shutil.rmtree(folder)
     theirs = Timing(sum(step.seconds for step in steps), sum(step.cpu_seconds for step in steps))
-    command: Command = [bench.program, "inspect", wheel]
-    ours = bench.time(command, runs=3)
-    job = f"`inspect` {wheel.name.split('-')[0]} wheel, {wheel.stat().st_size / 1e6:,.0f} MB"
+    command: Command = [bench.program, "check", wheel, "--on", "H100"]
+    ours = bench.time(command, runs=3, exits=(0, 1, 3))
+    job = f"`check` {wheel.name.split('-')[0]} wheel, {wheel.stat().st_size / 1e6:,.0f} MB"
     note = f"{theirs.cpu_seconds / ours.cpu_seconds:,.1f}x in CPU time; {private_memory(command)}"
     bench.report(job, ours, "`unzip`, then `cuobjdump -lelf`", theirs, note)
+
+
+def time_piped(bench: Bench, archive: Path) -> None:
+    script = 'cat "$0" | "$1" check - --on H100,MI250X'
+    ours = bench.time(["sh", "-c", script, archive, bench.program], runs=1, exits=(0, 1, 3))
+    job = f"`check -` of {archive.name}, {archive.stat().st_size / 1e6:,.0f} MB, from a pipe"
+    bench.report(job, ours, note=f"{ours.peak_bytes / 1e6:,.0f} MB resident")
+
+
+def time_environment(bench: Bench, folder: Path) -> None:
+    sizes = [path.stat().st_size for path in folder.rglob("*") if path.is_file() and not path.is_symlink()]
+    ours = bench.time([bench.program, "check", folder, "--on", "RTX 5090"], runs=5, exits=(0, 1, 3))
+    job = f"`check` an environment of {sum(sizes) / 1e9:.1f} GB in {len(sizes):,} files"
+    bench.report(job, ours, note=f"{ours.peak_bytes / 1e6:,.0f} MB resident")
 
 
 def run(bench: Bench) -> None:
@@ -62,10 +76,17 @@ def run(bench: Bench) -> None:
     if folder := os.environ.get("GPUATLAS_BENCH_WHEELS"):
         for wheel in sorted(Path(folder).glob("*.whl")):
             compare_wheel(bench, wheel)
+        for archive in sorted(Path(folder).iterdir()):
+            time_piped(bench, archive)
     elif cusparse.exists():
         wheel = bench.scratch / "cusparse-0-py3-none-any.whl"
         with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.write(cusparse, cusparse.name)
         compare_wheel(bench, wheel)
     else:
-        bench.skip("`inspect` a wheel", "set GPUATLAS_BENCH_WHEELS to a folder of wheels")
+        bench.skip("`check` a wheel", "set GPUATLAS_BENCH_WHEELS to a folder of wheels")
+
+    if environment := os.environ.get("GPUATLAS_BENCH_ENVIRONMENT"):
+        time_environment(bench, Path(environment))
+    else:
+        bench.skip("`check` an environment", "set GPUATLAS_BENCH_ENVIRONMENT to a venv")

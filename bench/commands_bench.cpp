@@ -2,11 +2,11 @@
 #include <benchmark/benchmark.h>
 
 #include "gpuatlas/advise/archs.hpp"
-#include "gpuatlas/advise/check.hpp"
 #include "gpuatlas/advise/explain.hpp"
 #include "gpuatlas/advise/fit.hpp"
 #include "gpuatlas/advise/where.hpp"
 #include "gpuatlas/binary/inventory.hpp"
+#include "gpuatlas/commands/check/check.hpp"
 #include "gpuatlas/detect/detect.hpp"
 #include "gpuatlas/probe/probe.hpp"
 
@@ -36,7 +36,7 @@ BENCHMARK_CAPTURE(call, explain_line, [] {
 });
 BENCHMARK_CAPTURE(call, inspect_fatbin, [] { return binary::inspect(kFatbin); });
 BENCHMARK_CAPTURE(call, check_fatbin,
-                  [] { return advise::check(kFatbin, {.gpus = {names::resolve_gpu("H100")}}); });
+                  [] { return commands::check(kFatbin, {.gpus = {names::resolve_gpu("H100")}}); });
 BENCHMARK_CAPTURE(call, probe_one_form, [] {
   return probe::probe(toolkit::open_ptxas("build/toolkits/13.0"), {{kCvt}}, {target("sm_90a")});
 })->UseRealTime();

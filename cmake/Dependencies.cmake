@@ -7,7 +7,8 @@ find_package(CLI11 2.1 REQUIRED)
 add_library(gpuatlas_dependencies INTERFACE)
 target_link_libraries(gpuatlas_dependencies INTERFACE
                       Threads::Threads ${CMAKE_DL_LIBS} nlohmann_json::nlohmann_json)
-set(linked_names zstd lz4 z pthread ${CMAKE_DL_LIBS})
+set(compression_libraries archive lzma bz2 zstd lz4 z)
+set(linked_names ${compression_libraries} pthread ${CMAKE_DL_LIBS})
 
 if(GPUATLAS_STATIC_RUNTIME)
   target_link_libraries(gpuatlas_dependencies INTERFACE fmt::fmt-header-only)
@@ -25,7 +26,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-foreach(name IN ITEMS zstd lz4 z)
+foreach(name IN LISTS compression_libraries)
   if(GPUATLAS_STATIC_RUNTIME)
     find_library(GPUATLAS_LIB_${name} NAMES lib${name}.a ${name} REQUIRED)
   else()

@@ -42,6 +42,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # For linking the compiled library.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libzstd-dev, liblz4-dev, zlib1g-dev, nlohmann-json3-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libarchive-dev, liblzma-dev, libbz2-dev, libzstd-dev, liblz4-dev, zlib1g-dev, nlohmann-json3-dev")
   include(CPack)
 endif()

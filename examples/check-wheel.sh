@@ -4,7 +4,7 @@
 #
 #   examples/check-wheel.sh dist/*.whl
 #
-# Add --allow-specialised if the package has kernels that it launches on one generation of GPUs alone.
+# Add --strict if every kernel must load on every GPU, and --require-native if none may need the driver's JIT.
 set -u
 gpus="${GPUS:-T4,A100,RTX 4090,H100,B200,RTX 5090}"
 driver="${DRIVER:-12.8}"

@@ -13,6 +13,9 @@ gpuatlas_unity(gpuatlas_python)
 target_link_libraries(gpuatlas_python PRIVATE gpuatlas_library)
 # Its own C++ runtime, zlib and zstd must not meet those of other modules.
 target_link_options(gpuatlas_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# See standard_streams.cpp.
+target_link_options(gpuatlas_python PRIVATE LINKER:--wrap=stdin,--wrap=stdout,--wrap=stderr)
+set_source_files_properties(standard_streams.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 nanobind_add_stub(gpuatlas_stub MODULE gpuatlas OUTPUT ${package}/__init__.pyi MARKER_FILE ${package}/py.typed
                   PYTHON_PATH ${CMAKE_CURRENT_BINARY_DIR} DEPENDS gpuatlas_python)

@@ -4,6 +4,7 @@
 
 #include "arguments.hpp"
 #include "gpuatlas/base/error.hpp"
+#include "gpuatlas/commands/check/print.hpp"
 #include "gpuatlas/detect/defaults.hpp"
 #include "gpuatlas/os/file.hpp"
 #include "gpuatlas/probe/compare.hpp"
@@ -11,7 +12,6 @@
 #include "gpuatlas/probe/probe.hpp"
 #include "gpuatlas/render/archs.hpp"
 #include "gpuatlas/render/atlas.hpp"
-#include "gpuatlas/render/check.hpp"
 #include "gpuatlas/render/detect.hpp"
 #include "gpuatlas/render/explain.hpp"
 #include "gpuatlas/render/fit.hpp"
@@ -92,28 +92,40 @@ Inventory run_inspect(const FileLike& file, bool kernels, bool verify) {
     const binary::Inventory result = bytes != nullptr
                                          ? binary::inspect_bytes(contents_of(*bytes), kBytesName, options)
                                          : binary::inspect(std::get<Path>(file), options);
+    binary::require_undamaged(result);
     const auto detail = kernels ? render::InspectDetail::kernels : render::InspectDetail::totals;
     return result_of<Inventory>(render::to_json(result, detail),
                                 [result, detail] { return render::to_text(result, detail, {}); });
   });
 }
 
-Check run_check(const FileLike& file, const OneOrMany<GpuLike>& on, const MaybeText& driver,
-                const OneOrMany<std::string>& ignore, bool allow_specialised, bool verify,
+using Files = std::optional<std::variant<nb::bytes, Path, std::vector<Path>>>;
+
+commands::CheckResult check_files(const Files& files, const commands::CheckOptions& options) {
+  if (!files) return commands::check_environment(options);
+  if (const auto* const bytes = std::get_if<nb::bytes>(&*files))
+    return commands::check_bytes(contents_of(*bytes), kBytesName, options);
+  if (const auto* const path = std::get_if<Path>(&*files)) return commands::check(*path, options);
+  return commands::check(std::get<std::vector<Path>>(*files), options);
+}
+
+Check run_check(const Files& file, bool env, const OneOrMany<GpuLike>& on, const MaybeText& driver,
+                const OneOrMany<std::string>& ignore, bool strict, bool require_native, bool verify,
                 const OneOrMany<Path>& results) {
+  if (file.has_value() == env) throw BadInput("check takes either files or env=True");
   return without_gil([&] {
     const atlas::Atlas atlas = atlas::load_atlas(words_of(results));
-    const advise::CheckOptions options{.gpus = detect::gpus_or_any_detected(words_of(on)),
-                                       .driver = detect::driver_or_detected(driver),
-                                       .ignore = words_of(ignore),
-                                       .allow_specialised = allow_specialised,
-                                       .verify = verify,
-                                       .atlas = &atlas};
-    const auto* const bytes = std::get_if<nb::bytes>(&file);
-    const advise::CheckResult result = bytes != nullptr
-                                           ? advise::check_bytes(contents_of(*bytes), kBytesName, options)
-                                           : advise::check(std::get<Path>(file), options);
-    return rendered<Check>(result, result.answer());
+    const commands::CheckResult result =
+        check_files(file, {.gpus = detect::gpus_or_any_detected(words_of(on)),
+                           .driver = detect::driver_or_detected(driver),
+                           .gpus_detected = !on,
+                           .ignore = words_of(ignore),
+                           .strict = strict,
+                           .require_native = require_native,
+                           .verify = verify,
+                           .atlas = &atlas});
+    return result_of<Check>(
+        commands::to_json(result), [result] { return commands::to_text(result, {}); }, result.answer);
   });
 }
 
@@ -145,9 +157,8 @@ Explanation run_explain(const std::variant<nb::str, nb::bytes, Path>& log, const
     const advise::ExplainOptions options{on ? std::optional(target_of(*on).base()) : std::nullopt,
                                          driver_version_of(driver), toolkit_of(toolkit)};
     const auto* const path = std::get_if<Path>(&log);
-    const advise::Explanation result = path != nullptr
-                                           ? advise::explain(os::InputFile(*path).bytes(), options)
-                                           : advise::explain(contents_of(bytes), options);
+    const advise::Explanation result =
+        path != nullptr ? advise::explain_file(*path, options) : advise::explain(contents_of(bytes), options);
     return rendered<Explanation>(result, result.findings.empty() ? Answer::unknown : Answer::yes);
   });
 }
@@ -155,15 +166,17 @@ Explanation run_explain(const std::variant<nb::str, nb::bytes, Path>& log, const
 using Amount = std::optional<std::variant<std::int64_t, std::string>>;
 
 /// Numbers too go through the parser, which knows their limits.
-int amount_of(const Amount& given, int (*parse)(std::string_view)) {
-  return given ? parse(std::visit([](const auto& value) { return fmt::format("{}", value); }, *given)) : 0;
+template <class Value>
+Value amount_of(const Amount& given, Value (*parse)(std::string_view)) {
+  if (!given) return {};
+  return parse(std::visit([](const auto& value) { return fmt::format("{}", value); }, *given));
 }
 
 Fit run_fit(const std::optional<GpuLike>& on, const Amount& threads, const Amount& regs, const Amount& smem) {
-  const Kernel kernel{amount_of(threads, advise::parse_block_size),
-                      amount_of(regs, advise::parse_register_count),
+  const advise::BlockShape block = amount_of(threads, advise::parse_block_shape);
+  const Kernel kernel{block.threads, amount_of(regs, advise::parse_register_count),
                       amount_of(smem, advise::parse_byte_count)};
-  const advise::Fit result = advise::fit(detect::gpu_or_detected(maybe_word(on)), kernel);
+  const advise::Fit result = advise::fit(detect::gpu_or_detected(maybe_word(on)), kernel, block.depth);
   return rendered<Fit>(result, result.launches);
 }
 
@@ -186,10 +199,11 @@ void bind_commands(nb::module_& module) {
              "What one target, or 'TARGET@TOOLKIT', accepts and the other does not.");
   module.def("inspect", run_inspect, "file"_a, nb::kw_only(), "kernels"_a = false, "verify"_a = false,
              "The GPU code in a file or folder, or in a file's bytes.");
-  module.def(
-      "check", run_check, "file"_a, nb::kw_only(), optional("on"), optional("driver"), optional("ignore"),
-      "allow_specialised"_a = false, "verify"_a = false, optional("atlas"),
-      "Whether a file or folder, or a file's bytes, will load on these GPUs, or else on this machine's.");
+  module.def("check", run_check, optional("file"), nb::kw_only(), "env"_a = false, optional("on"),
+             optional("driver"), optional("ignore"), "strict"_a = false, "require_native"_a = false,
+             "verify"_a = false, optional("atlas"),
+             "Whether files, a file's bytes or the active environment will load on these GPUs, or else on "
+             "this machine's.");
   module.def("archs", run_archs, optional("list"), nb::kw_only(), optional("from_"), optional("to"),
              optional("toolkit"), optional("on"), optional("driver"), "shortest"_a = false,
              "Checks an architecture list, says which GPUs it reaches, and translates it.");

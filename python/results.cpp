@@ -124,19 +124,44 @@ void bind_check(nb::module_& module) {
       .add<List<PtxOn>>({"gpus"});
   struct Failure : Record {};
   Fields::of<Failure>(module, "Failure", "file verdict reason", "Parts of a file that do not load.")
-      .add<Text>({"file", "verdict", "reason", "fix"});
+      .add<Text>({"package", "file", "verdict", "reason", "fix"})
+      .add<Maybe<Text>>({"kernel"})
+      .add<Int>({"parts"});
+  struct Gap : Record {};
+  Fields::of<Gap>(module, "Gap", "file kind kernel", "Parts that do not load, and are not main code.")
+      .add<Text>({"file", "kind", "verdict", "reason"})
+      .add<Maybe<Text>>({"kernel"})
+      .add<Int>({"parts"});
+  struct Unread : Record {};
+  Fields::of<Unread>(module, "Unread", "file reason", "A file that may hold GPU code, and was not read.")
+      .add<Text>({"file", "reason"});
+  struct Remedy : Record {};
+  Fields::of<Remedy>(module, "Remedy", "target driver_cuda", "The build or driver with which code loads.")
+      .add<Maybe<Target>>({"target"})
+      .add<Maybe<Text>>({"driver_cuda", "min_toolkit", "max_toolkit"})
+      .add<bool>({"may_not_suffice"});
+  struct Package : Record {};
+  Fields::of<Package>(module, "PackageCheck", "name version verdict", "What becomes of a package on one GPU.")
+      .add<Text>({"name", "verdict"})
+      .add<Maybe<Text>>({"version", "manager", "min_cuda"})
+      .add<Texts>({"needs_failing", "needed_by"})
+      .add<Maybe<Remedy>>({"remedy"});
   struct Gpu : Record {};
   Fields::of<Gpu>(module, "GpuCheck", "name target verdict", "What becomes of a file on one GPU.")
       .add<Maybe<Text>>({"name"})
       .add<Target>({"target"})
       .add<Text>({"verdict"})
       .add<std::map<Text, Int>>({"parts"})
+      .add<Maybe<Text>>({"min_driver", "min_cuda"})
+      .add<List<Package>>({"packages"})
+      .add<List<Gap>>({"gaps"})
       .add<List<Failure>>({"failures"});
   Fields::of<Check, Decision>(module, "Check", "path verdict reasons", "The answer of check().")
       .add<Text>({"path", "format"})
       .add<Maybe<Text>>({"driver", "verdict"})
       .add<Texts>({"reasons", "fixes", "notes"})
       .add<List<Gpu>>({"gpus"})
+      .add<List<Unread>>({"unread"})
       .add<Maybe<Ptx>>({"ptx"});
 }
 

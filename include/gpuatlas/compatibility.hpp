@@ -26,7 +26,7 @@ enum class Obstacle : std::uint8_t {
   lacks_suffix,     ///< The chip is right, but the target needs an `f` or an `a`.
   other_major,      ///< Cubins stay within a major version.
   tegra,            ///< Cubins do not cross between a Jetson's chip and others.
-  orin_cuda13,      ///< Unknown: CUDA 13 may have lifted that for sm_87 and sm_88.
+  orin_cuda13,      ///< Unknown: CUDA 13.2 lifted that for Orin; 13.0 and other pairs are open.
   renamed,          ///< Unknown: an sm_101 cubin on the same chip as sm_110.
   other_processor,  ///< AMD.
   not_in_generic,   ///< AMD.
@@ -79,8 +79,9 @@ struct Compatibility {
       case Obstacle::other_major: return "a cubin for < stays within its major version, and > is in another";
       case Obstacle::tegra: return "cubins do not cross between < and >, as one is a Jetson (Tegra) chip";
       case Obstacle::orin_cuda13:
-        return "cubins did not cross between < and >, as one is a Jetson (Tegra) chip; CUDA 13.2 links the "
-               "two, but no run confirms that they load";
+        return "cubins did not cross between < and >, as one is a Jetson (Tegra) chip; from CUDA 13.2 Orin "
+               "loads "
+               "sm_80 and sm_86, and no run confirms more";
       case Obstacle::renamed:
         return "CUDA 13 renamed < to >, and no run confirms that cubins under the old name still load";
       case Obstacle::other_processor: return "< code is for that one processor, and > is another";
@@ -122,13 +123,17 @@ constexpr Obstacle amd_load_obstacle(Target code, Target gpu) {
 constexpr Obstacle cubin_load_obstacle(Target code, Target gpu, Version cuda) {
   if (code.number == gpu.number) return Obstacle::none;
   if (code.renamed().number == gpu.renamed().number) {
-    if (code.number < gpu.number) return Obstacle::renamed;
-    return cuda == Version{} || cuda.major >= 13 ? Obstacle::none : Obstacle::too_old;
+    // A driver for CUDA 12 knows Thor only as sm_101.
+    const bool old_name = cuda != Version{} && cuda.major < 13;
+    if (code.number < gpu.number) return old_name ? Obstacle::none : Obstacle::renamed;
+    return old_name ? Obstacle::too_old : Obstacle::none;
   }
   if (code.suffix == Suffix::a) return Obstacle::other_chip;
   if (code.number / 10 != gpu.number / 10) return Obstacle::other_major;
   if (gpu.number < code.number) return Obstacle::too_old;
   if (!is_tegra(code) && !is_tegra(gpu)) return Obstacle::none;
+  // PyTorch 2.15 encodes this in torch/cuda/__init__.py, and public runs on an AGX Orin agree.
+  if (gpu.number == 87 && cuda >= Version{13, 2}) return Obstacle::none;
   return gpu.number / 10 == 8 && cuda.major >= 13 ? Obstacle::orin_cuda13 : Obstacle::tegra;
 }
 

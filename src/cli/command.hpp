@@ -20,11 +20,17 @@ struct Parameter {
   std::string_view help;
   bool required = false;
   bool repeats = false;
+  bool writes = false;  ///< It names a file that the command writes.
 
   bool positional() const { return !names.starts_with('-'); }
   /// What `Arguments` knows it by: the last of its names.
   std::string_view key() const { return names.substr(names.rfind(',') + 1); }
 };
+
+/// An option that names a file to write.
+constexpr Parameter output_option(std::string_view names, std::string_view help) {
+  return {.names = names, .value = "FILE", .help = help, .writes = true};
+}
 
 /// What the user typed, by `Parameter::key()`.
 class Arguments {

@@ -9,8 +9,8 @@ namespace gpuatlas::cli {
 inline constexpr Parameter kDeviceOption = {"--device", "N", "Run on this CUDA device (default: 0)"};
 inline constexpr Parameter kKernelLimitOption = {"--time-limit", "SECONDS",
                                                  "Give up on a kernel after this long (default: 10)"};
-inline constexpr Parameter kJournalOption = {"-o,--output", "FILE",
-                                             "Save each result to this file as it comes"};
+inline constexpr Parameter kJournalOption =
+    output_option("-o,--output", "Save each result to this file as it comes");
 inline constexpr Parameter kResumeOption = {"--resume", "",
                                             "Keep the results in that file, and run only the rest"};
 

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "gpuatlas/base/error.hpp"
 #include "gpuatlas/base/text.hpp"
 #include "gpuatlas/base/version.hpp"
+#include "gpuatlas/os/file.hpp"
 
 namespace gpuatlas::cli {
 namespace {
@@ -31,6 +33,28 @@ const Command& find_command(const std::vector<Command>& commands, std::string_vi
   const std::vector<std::string> close = text::nearest(name, names, 1);
   throw BadInput(fmt::format("'{}' is not a command", text::printable(name)),
                  close.empty() ? "see `gpuatlas --help`" : fmt::format("did you mean `{}`?", close[0]));
+}
+
+/// Refuses, before any work is done, an output that cannot be written or that another argument names.
+void require_safe_output(const Command& command, const Arguments& arguments, const Parameter& option) {
+  const std::string output = arguments.get(option.key()).value_or("-");
+  if (output == "-") return;
+  for (const Parameter& other : command.parameters) {
+    for (const std::string& input : arguments.all(other.key())) {
+      if (other.key() == option.key() || !os::is_same_file(input, output)) continue;
+      throw BadInput(fmt::format("{} would replace {}, which is also given as {}", option.key(),
+                                 text::printable(output), other.key()),
+                     "name another file");
+    }
+  }
+  os::require_writable(output);
+}
+
+/// Keeps a closed standard stream from being reused for a file. Using the stream still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 Exit run(Words words) {
@@ -56,12 +80,16 @@ Exit run(Words words) {
     write_output(command_help(command, output_style()));
     return kYes;
   }
-  return command.run(parse_arguments(command, {words.begin() + 1, words.end()}));
+  const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
+  for (const Parameter& parameter : command.parameters) {
+    if (parameter.writes) require_safe_output(command, arguments, parameter);
+  }
+  return command.run(arguments);
 }
 
 Exit report(const Words& words, Exit exit, const std::string& cause, const std::string& fix) {
-  fmt::print(stderr, "gpuatlas: {}\n", cause);
-  if (!fix.empty()) fmt::print(stderr, "  {}\n", fix);
+  write_error(fmt::format("gpuatlas: {}\n", cause));
+  if (!fix.empty()) write_error(fmt::format("  {}\n", fix));
   if (has_word(words, "--json")) {
     std::puts(render::dump({{"error", {{"cause", cause}, {"fix", fix}}}}).c_str());
   }
@@ -80,6 +108,7 @@ extern "C" void on_interrupt(int signal) {
 
 int main(int argc, char** argv) {
   using namespace gpuatlas;
+  cli::occupy_closed_streams();
   std::signal(SIGINT, cli::on_interrupt);
   std::signal(SIGPIPE, SIG_IGN);
   const cli::Words words(argv + 1, argv + argc);

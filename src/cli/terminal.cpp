@@ -29,6 +29,8 @@ void write_output(std::string_view text) {
   if (errno != EPIPE) throw BadInput(fmt::format("cannot write the output: {}", std::strerror(errno)));
 }
 
+void write_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
 void write_json(render::Json value) {
   // Kept until the program ends: taking a large value apart costs as much as printing it.
   static const render::Json* volatile kept = nullptr;
@@ -41,7 +43,7 @@ void write_json(render::Json value) {
 }
 
 ProgressLine::~ProgressLine() {
-  if (shown_) std::fputs("\r\x1b[K", stderr);
+  if (shown_) write_error("\r\x1b[K");
 }
 
 Progress ProgressLine::callback() {
@@ -51,7 +53,7 @@ Progress ProgressLine::callback() {
     if (Clock::now() < next_ || total == 0) return;
     next_ = Clock::now() + std::chrono::milliseconds(100);
     shown_ = true;
-    fmt::print(stderr, "\r{} {}%\x1b[K", label_, done * 100 / total);
+    write_error(fmt::format("\r{} {}%\x1b[K", label_, done * 100 / total));
   };
 }
 

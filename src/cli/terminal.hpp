@@ -18,6 +18,9 @@ render::Style output_style();
 /// Writes to standard output. Throws `BadInput` if that fails.
 void write_output(std::string_view text);
 
+/// Writes to standard error. If that fails, the exit code is all that is left to tell.
+void write_error(std::string_view text);
+
 /// Prints the JSON object and a line end.
 void write_json(render::Json value);
 

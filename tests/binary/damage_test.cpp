@@ -11,8 +11,9 @@ using testing::HasSubstr;
 
 /// Why the file is refused; empty if it is not.
 std::string refusal(const std::string& bytes) try {
-  binary::inspect_bytes(bytes, "file");
-  return {};
+  const binary::Inventory inventory = binary::inspect_bytes(bytes, "file");
+  binary::require_undamaged(inventory);
+  return inventory.unread.empty() ? "" : inventory.unread[0].reason;
 } catch (const Error& error) {
   return error.what();
 }
@@ -108,8 +109,9 @@ TEST(Damage, BundleEntriesMayNotShareTheirBytes) {
 }
 
 TEST(Damage, WhatCannotBeReadIsNotCalledEmpty) {
-  EXPECT_THAT(refusal("\x1f\x8b\x08" + noise(100)), HasSubstr("compressed as a whole"));
+  EXPECT_THAT(refusal("\x1f\x8b\x08" + noise(100)), HasSubstr("damaged"));
   EXPECT_THAT(refusal(".target sm_80\n.entry k() {}"), HasSubstr(".version"));
+  EXPECT_THAT(refusal(noise(100)), HasSubstr("no kind that is read"));
   EXPECT_THAT(refusal("!<thin>\n"), HasSubstr("thin archive"));
 }
 

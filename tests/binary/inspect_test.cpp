@@ -73,7 +73,8 @@ TEST(Inspect, FindsContainersInAnySectionAndBareCubins) {
 }
 
 TEST(Inspect, SignatureIsFoundAtEveryOffset) {
-  for (const std::string magic : {"\x50\xed\x55\xba", "\x28\xb5\x2f\xfd", "\177ELF", "__CL", "CCOB"}) {
+  for (const std::string magic :
+       {"\x50\xed\x55\xba", "\x28\xb5\x2f\xfd", "\177ELF", "__CL", "CCOB", "\x10\xff\x10\xad", ".ver"}) {
     for (std::size_t at = 0; at + 4 <= 300; ++at) {
       const std::string bytes = std::string(300, '.').replace(at, 4, magic);
       EXPECT_EQ(binary::find_signature(bytes).value().offset, at);
@@ -131,7 +132,8 @@ TEST(Inspect, FolderCountsEachFileOnceAndSurvivesOddEntries) {
   const binary::Inventory inventory = binary::inspect(scratch.path() / "");
   ASSERT_EQ(inventory.files.size(), 1U);
   EXPECT_EQ(inventory.files[0].path, "lib/z.so.1");
-  EXPECT_THAT(inventory.skipped, ElementsAre("data.gz"));
+  ASSERT_EQ(inventory.unread.size(), 1U);
+  EXPECT_EQ(inventory.unread[0].path, "data.gz");
 }
 
 TEST(Inspect, AmdCodeFromClang) {

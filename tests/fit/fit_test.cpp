@@ -95,11 +95,18 @@ TEST(Fit, ReadsSizesAndShapesAsPeopleTypeThem) {
     EXPECT_THROW(advise::parse_byte_count(size), BadInput) << size;
   }
   for (const char* shape : {"1024", "1,024", "32x32", "32 X 32", "32,32", "(16, 16, 4)"}) {
-    EXPECT_EQ(advise::parse_block_size(shape), 1024) << shape;
+    EXPECT_EQ(advise::parse_block_shape(shape).threads, 1024) << shape;
   }
   for (const char* shape : {"0", "-32", "x", "16x", "16x0", "2x2x2x2", "1.5", "99999x99999x99999"}) {
-    EXPECT_THROW(advise::parse_block_size(shape), BadInput) << shape;
+    EXPECT_THROW(advise::parse_block_shape(shape), BadInput) << shape;
   }
+}
+
+TEST(FitCommand, ABlockIsAtMost64Deep) {
+  EXPECT_EQ(test::gpuatlas({"fit", "--on", "H100", "--threads", "2x1x64"}).exit_code, 0);
+  const test::Outcome deep = test::gpuatlas({"fit", "--on", "H100", "--threads", "1x1x128", "--json"});
+  EXPECT_EQ(deep.exit_code, 1);
+  EXPECT_EQ(deep.json()["blocks_per_sm"], 0);
 }
 
 }  // namespace

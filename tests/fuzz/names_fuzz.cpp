@@ -33,7 +33,7 @@ void any_size_has_an_answer(std::string_view text) {
 }
 
 void any_shape_has_an_answer(std::string_view text) {
-  const int threads = advise::parse_block_size(text);
+  const int threads = advise::parse_block_shape(text).threads;
   require(!advise::fit({target("gfx1100")}, {threads, threads % 1000}).reasons.empty());
 }
 

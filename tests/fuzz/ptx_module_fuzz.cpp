@@ -7,7 +7,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) try {
   using namespace gpuatlas;
   const advise::PtxReport report =
-      advise::check_ptx({data, size}, "input", atlas::Atlas::shipped(), {.gpus = {target("sm_86")}});
+      advise::check_ptx({data, size}, atlas::Atlas::shipped(), {.gpus = {target("sm_86")}});
   if (!report.errors.empty() && !report.reaches.empty()) std::abort();
   return 0;
 } catch (const gpuatlas::Error&) {

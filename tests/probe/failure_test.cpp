@@ -40,6 +40,16 @@ TEST(FailingPtxas, ThePathIsWrong) {
   }
 }
 
+TEST(FailingPtxas, OneThatAnswersAlikeToEverythingGivesNoVerdict) {
+  for (const char* const action :
+       {"kill -KILL $$", "exit 0", "echo 'ptxas fatal   : Out of licences' >&2; exit 1"}) {
+    const Scratch scratch;
+    const Outcome run = probe_with(ptxas_with_a_flaw(scratch, "entry", action), kAdd);
+    EXPECT_EQ(run.exit_code, 3) << action;
+    EXPECT_THAT(run.err, HasSubstr("does not work"));
+  }
+}
+
 TEST(FailingPtxas, AHangCostsOnlyItsForm) {
   const Scratch scratch;
   const Outcome run = probe_with(ptxas_with_a_flaw(scratch, "brev", "sleep 100"),

@@ -11,7 +11,9 @@ namespace fs = std::filesystem;
 /// The order of docs/architecture.md. The constexpr headers come before all of these.
 int layer_of(const fs::path& include) {
   const std::vector<std::string_view> layers = text::split(
-      "base os names ptx binary atlas advise toolkit driver detect probe sass execute render cli", " ");
+      "base os names ptx binary atlas loading advise toolkit driver detect probe sass execute render "
+      "commands cli",
+      " ");
   if (fs::is_regular_file(source_dir() / "include" / include)) return -1;
   const std::string folder = *std::next(include.begin(), *include.begin() == "cli" ? 0 : 1);
   const auto found = std::find(layers.begin(), layers.end(), folder);

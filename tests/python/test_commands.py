@@ -99,8 +99,11 @@ def test_text_json_and_answer_are_the_commands(line):
 def test_every_attribute_is_a_key_of_the_json():
     with zipfile.ZipFile("a.whl", "w") as wheel:
         wheel.write(MIXED, "a/code.fatbin")
+        wheel.write(FATBINS / "sass90a.fatbin", "a/hopper.fatbin")
+        wheel.writestr("a/thin.a", "!<thin>\n")
     seen = set()
-    for result in [*(call() for call in CASES.values()), gpuatlas.inspect("a.whl")]:
+    wheels = [gpuatlas.inspect("a.whl"), gpuatlas.check("a.whl", on="RTX 5090")]
+    for result in [*(call() for call in CASES.values()), *wheels]:
         compare(result, result.to_dict(), seen)
     kinds = [
         kind
@@ -160,3 +163,16 @@ def test_a_missing_ptxas_says_how_to_get_one(tmp_path, monkeypatch):
     monkeypatch.setenv("GPUATLAS_TOOL_PATH", str(tmp_path))
     with pytest.raises(gpuatlas.CannotTell, match="pip install"):
         gpuatlas.probe("ret;")
+
+
+def test_check_takes_several_files_or_the_environment(monkeypatch, tmp_path):
+    files = [FATBINS / "sass80.fatbin", FATBINS / "sass90.fatbin"]
+    assert [row.verdict for row in gpuatlas.check(files, on="H100").gpus[0].packages] == [
+        "no-image",
+        "native",
+    ]
+    (tmp_path / "venv").mkdir()
+    (tmp_path / "venv/k.fatbin").write_bytes((FATBINS / "ptx75.fatbin").read_bytes())
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "venv"))
+    assert gpuatlas.check(env=True, on="H100")
+    assert not gpuatlas.check(env=True, on="H100", require_native=True)

@@ -12,7 +12,7 @@ from checkout import FATBINS, PROGRAM, run
 CASES = {
     "wher": "where",
     "help insp": "help inspect",
-    "check --allow": "check --allow-specialised",
+    "check --req": "check --require-native",
     "check --on H100 libm": "check --on H100 libmine.so",
     "probe --forms=libm": "probe --forms=libmine.so",
     "fit --on mi300x": "fit --on MI300X",

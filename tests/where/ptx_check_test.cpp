@@ -21,7 +21,11 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 PtxReport checked(std::string_view text, const advise::PtxCheckOptions& options = {}) {
-  return advise::check_ptx(text, "k.ptx", atlas::Atlas::shipped(), options);
+  try {
+    return advise::check_ptx(text, atlas::Atlas::shipped(), options);
+  } catch (const ptx::SyntaxError& error) {
+    throw BadInput(fmt::format("k.ptx:{}: {}", error.line(), error.what()), error.fix());
+  }
 }
 
 /// The body begins on line 6.

@@ -14,7 +14,8 @@ struct Toolkit {
 };
 
 // Sources: the PTX manual's release history; the driver table of NVIDIA's release notes as Meson's `cuda`
-// module gives it; ptxas 11.8 to 13.5. A driver given as one number is known only by its branch.
+// module gives it; ptxas 11.8 to 13.5; for branch 620, nvidia-smi output in public repositories. A driver
+// given as one number is known only by its branch.
 // clang-format off
 inline constexpr Toolkit kToolkits[] = {
     {{3, 0},  {2, 0}, {195},         {195},         true},
@@ -60,7 +61,7 @@ inline constexpr Toolkit kToolkits[] = {
     {{13, 2}, {9, 2}, {595, 45, 4},  {580},         true},
     {{13, 3}, {9, 3}, {610, 43, 2},  {580},         true},
     {{13, 4}, {9, 4}, {615},         {580},         true},
-    {{13, 5}, {9, 5}, {},            {580},         true},
+    {{13, 5}, {9, 5}, {620},         {580},         true},
 };
 // clang-format on
 

@@ -43,7 +43,7 @@ const Registration atlas_registration([] {
       .parameters = {{"--all", "", "Probe everything again, not only new forms and releases"},
                      {"--toolkits", "DIR",
                       "Holds RELEASE/bin/ptxas for each release (default: build/toolkits)"},
-                     {"-o,--output", "FILE", "Where to write it (default: data/atlas/verdicts.txt)"},
+                     output_option("-o,--output", "Where to write it (default: data/atlas/verdicts.txt)"),
                      kJobsOption},
       .examples = {"atlas", "atlas --all"},
       .run = run_atlas,

@@ -10,8 +10,8 @@ namespace {
 
 Exit run_detect(const Arguments& arguments) {
   const std::optional<std::string> from = arguments.get("--from");
-  detect::Snapshot host = from ? detect::Snapshot::parse(os::InputFile(*from).bytes())
-                               : detect::Snapshot::recording(detect::this_host());
+  detect::Snapshot host =
+      from ? detect::Snapshot::parse(os::read_file(*from)) : detect::Snapshot::recording(detect::this_host());
   const detect::Machine machine = detect::detect(host, {.ask_driver = arguments.has("--ask-driver")});
   if (const std::optional<std::string> path = arguments.get("--save")) os::write_file(*path, host.dump());
   if (arguments.json()) {
@@ -28,7 +28,7 @@ const Registration detect_registration([] {
       .summary = "Show this machine's GPUs, driver and toolkits, and what to build for them",
       .parameters = {{"--ask-driver", "",
                       "Ask NVML and the CUDA driver even where the kernel's files suffice"},
-                     {"--save", "FILE", "Also keep all that was read, as a snapshot"},
+                     output_option("--save", "Also keep all that was read, as a snapshot"),
                      {"--from", "FILE", "Detect the machine in a snapshot, not this one"}},
       .examples = {"detect", "detect --json", "detect --save machine.json"},
       .run = run_detect,

@@ -2,7 +2,6 @@
 
 #include "cli/gpu_options.hpp"
 #include "cli/terminal.hpp"
-#include "gpuatlas/os/file.hpp"
 
 namespace gpuatlas::cli {
 namespace {
@@ -12,8 +11,7 @@ Exit run_explain(const Arguments& arguments) {
   if (const auto gpu = given_gpu(arguments)) options.gpu = gpu->target.base();
   if (const auto driver = arguments.get("--driver"))
     options.driver = names::resolve_driver(*driver).version();
-  const os::InputFile log(arguments.get("FILE").value_or("-"));
-  const advise::Explanation result = advise::explain(log.bytes(), options);
+  const advise::Explanation result = advise::explain_file(arguments.get("FILE").value_or("-"), options);
   if (arguments.json()) {
     write_json(render::to_json(result));
   } else {

@@ -11,9 +11,11 @@ Exit run_fit(const Arguments& arguments) {
   Kernel kernel;
   if (const auto registers = arguments.get("--regs"))
     kernel.registers = advise::parse_register_count(*registers);
-  if (const auto threads = arguments.get("--threads")) kernel.threads = advise::parse_block_size(*threads);
+  const std::optional<std::string> threads = arguments.get("--threads");
+  const advise::BlockShape block = threads ? advise::parse_block_shape(*threads) : advise::BlockShape{};
+  kernel.threads = block.threads;
   if (const auto shared = arguments.get("--smem")) kernel.shared = advise::parse_byte_count(*shared);
-  const advise::Fit fit = advise::fit(gpu_or_detected(arguments), kernel);
+  const advise::Fit fit = advise::fit(gpu_or_detected(arguments), kernel, block.depth);
   if (arguments.json()) {
     write_json(render::to_json(fit));
   } else {

@@ -16,6 +16,7 @@ Exit run_inspect(const Arguments& arguments) {
     const bool open = detail == InspectDetail::kernels || arguments.has("--verify");
     return binary::inspect(*arguments.get("FILE"), {{.open = open}, progress.callback()});
   }();
+  binary::require_undamaged(inventory);
   if (arguments.json()) {
     write_json(render::to_json(inventory, detail));
   } else {
@@ -28,7 +29,7 @@ const Registration inspect_registration([] {
   return Command{
       .name = "inspect",
       .summary = "List the GPU code inside a file, and its size by target",
-      .parameters = {{"FILE", "", "A library, program, object, archive, wheel, fatbin, cubin or folder",
+      .parameters = {{"FILE", "", "A library, program, object, package, archive, fatbin, cubin or folder",
                       true},
                      {"-l,--list", "", "List each image"},
                      {"-k,--kernels", "", "List each image and its kernels"},

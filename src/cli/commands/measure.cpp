@@ -18,7 +18,7 @@ execute::MeasureResult measure_or_look_up(const Arguments& arguments, const std:
     throw BadInput("--on and --from read a table and run nothing, so there is nothing to save", "use --json");
   }
   if (gpu) return execute::look_up(forms, execute::shipped_table(gpu->target));
-  if (file) return execute::look_up(forms, execute::parse_table(os::InputFile(*file).bytes(), *file));
+  if (file) return execute::look_up(forms, execute::parse_table(os::read_file(*file), *file));
   ProgressLine line("measuring");
   return execute::measure(forms, {.ptxas = arguments.get("--ptxas"),
                                   .nvdisasm = arguments.get("--nvdisasm"),

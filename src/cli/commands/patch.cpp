@@ -67,7 +67,7 @@ const Registration patch_registration([] {
       .parameters = {{"INSTRUCTION", "", "The PTX to start from, which must become one machine instruction"},
                      {"--opcode", "OP", "The new opcode: FMUL, or 0x220"},
                      {"--set", "BITS=V", "Then set a field: 72=1, or 72..79=0x96", false, true},
-                     {"--cubin", "FILE", "Save the patched cubin"},
+                     output_option("--cubin", "Save the patched cubin"),
                      {"--never-emitted", "",
                       "Try the arithmetic that nvdisasm decodes and ptxas never emitted"},
                      {"--dry-run", "GPU", "Run nothing: encode and disassemble for this GPU or target"},

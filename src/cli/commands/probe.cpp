@@ -51,7 +51,6 @@ Exit run_probe(const Arguments& arguments) {
   if (format && writer == nullptr)
     throw BadInput(fmt::format("'{}' is not a format", text::printable(*format)), "use csv or markdown");
   const std::optional<std::string> output = arguments.get("--output");
-  if (output && output != "-") os::require_writable(*output);
 
   const toolkit::Ptxas ptxas = toolkit::open_ptxas(arguments.get("--ptxas"));
   const std::vector<Target> targets = ptxas.resolve(arguments.all("--target"));
@@ -60,7 +59,7 @@ Exit run_probe(const Arguments& arguments) {
   const std::optional<std::string> file = arguments.get("--forms");
   const std::vector<std::string>& globs = arguments.all("--match");
   std::vector<ptx::Form> forms =
-      file ? ptx::select(probe::parse_forms_file(os::InputFile(*file).bytes(), *file), globs)
+      file ? ptx::select(probe::parse_forms_file(os::read_file(*file), *file), globs)
            : ptx::catalog_forms(globs);
   probe::EngineOptions options{.jobs = jobs_option(arguments)};
   if (const auto seconds = arguments.integer("--time-limit", 1, 3600))
@@ -96,7 +95,7 @@ const Registration probe_registration([] {
                      {"--rejections", "", "List each rejection, with ptxas's message"},
                      {"--reproduce", "FORM",
                       "Print the PTX file and ptxas command behind this form's verdict"},
-                     {"-o,--output", "FILE", "Save the result; as a table if FILE ends in .csv or .md"},
+                     output_option("-o,--output", "Save the result; as a table if FILE ends in .csv or .md"),
                      {"--format", "csv|markdown", "Print or save every verdict as a table"},
                      {"--time-limit", "SECONDS",
                       "Call it a compiler fault if one form takes longer (default: 10)"},

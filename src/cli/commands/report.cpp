@@ -19,7 +19,7 @@ atlas::Matrix given_matrix(const Arguments& arguments) {
   if (arguments.has("--atlas")) {
     throw BadInput("RESULT is shown alone, and --atlas adds a result to the atlas", "give one of them");
   }
-  return atlas::to_matrix(atlas::parse_result_file(os::InputFile(*path).bytes(), *path), globs);
+  return atlas::to_matrix(atlas::parse_result_file(os::read_file(*path), *path), globs);
 }
 
 Exit run_report(const Arguments& arguments) {

@@ -28,7 +28,7 @@ std::vector<ptx::Form> sass_forms(const Arguments& arguments) {
                        globs);
   }
   if (!file) return ptx::catalog_forms(globs);
-  return ptx::select(probe::parse_forms_file(os::InputFile(*file).bytes(), *file), globs);
+  return ptx::select(probe::parse_forms_file(os::read_file(*file), *file), globs);
 }
 
 std::optional<sass::Origin> sass_origin(const Arguments& arguments) {
@@ -41,7 +41,6 @@ std::optional<sass::Origin> sass_origin(const Arguments& arguments) {
 }
 
 Exit save_sass_summary(const Arguments& arguments, const std::string& path) {
-  os::require_writable(path);
   const std::vector<ptx::Form> forms = sass_forms(arguments);
   const sass::Tools tools = sass::open_tools(arguments.get("--ptxas"), arguments.get("--nvdisasm"));
   const std::vector<Target> targets = arguments.has("--target")
@@ -112,7 +111,8 @@ const Registration sass_registration([] {
                      {"--encodings", "", "The same, with encodings even beside several targets"},
                      {"--inputs", "FROM",
                       "Take every input from: thread, warp, uniform, constant or immediate"},
-                     {"--write-summary", "FILE", "Rebuild the summary that ships as data/sass/summary.txt"},
+                     output_option("--write-summary",
+                                   "Rebuild the summary that ships as data/sass/summary.txt"),
                      kPtxasOption,
                      kNvdisasmOption,
                      kJobsOption},

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "gpuatlas/advise/archs_toolkit.hpp"
+#include "gpuatlas/advise/remedy_text.hpp"
+#include "gpuatlas/loading/drivers.hpp"
 
 namespace gpuatlas::advise {
 namespace {
@@ -22,6 +24,8 @@ std::vector<binary::Image> list_images(const Reading& list, Version toolkit) {
   for (const Target target : list.builds.ptx) {
     images.push_back({.kind = binary::Kind::ptx, .target = target, .ptx_version = list.ptx_version});
   }
+  if (list.spirv)
+    images.push_back({.kind = binary::Kind::spirv, .foreign_target = std::string(binary::kAmdSpirv)});
   return images;
 }
 
@@ -78,24 +82,29 @@ ArchList shortest_amd_list(const std::vector<Target>& gpus) {
 Reach reach(const Reading& list, Target gpu, Version toolkit, std::optional<Version> driver) {
   const std::vector<binary::Image> images = list_images(list, toolkit);
   // Only Orin's rule depends on which new enough driver it is, and a Jetson's comes with its toolkit.
-  const bool orin = gpu.base() == nvidia_target(87) && toolkit.major >= 13;
-  const Load loaded = load(images, gpu, !driver && orin ? std::optional(toolkit) : driver);
-  Reach result{gpu, loaded.verdict, std::nullopt, loaded.reason, loaded.fix};
+  std::optional<Version> assumed = driver;
+  if (!driver && gpu.base() == nvidia_target(87))
+    assumed = std::max(toolkit, *loading::first_driver_level(gpu));
+  loading::Load loaded = loading::load(images, {gpu, assumed, toolkit});
+  Reach result{gpu, loaded.verdict, std::nullopt, loaded.reason, loaded.advice};
   if (loaded.image) result.image = images[*loaded.image];
-  if (loaded.verdict != LoadVerdict::no_image || loaded.image) return result;
+  // A list does not say whether the code needs a suffix, so the plain target is advised, and the suffix
+  // mentioned.
+  if (loaded.lacks_target()) loaded.remedy = loading::remedy_by_building({gpu, driver, toolkit});
+  if (loaded.remedy) {
+    const bool same_vendor = gpu.vendor == vendor_of(list);
+    result.fix =
+        remedy_text(*loaded.remedy,
+                    {.syntax = same_vendor ? std::optional(list.syntax) : std::nullopt, .toolkit = toolkit});
+  }
+  if (!loaded.lacks_target()) return result;
 
-  const bool same_vendor = gpu.vendor == vendor_of(list);
-  result.fix = how_to_reach(gpu, toolkit, same_vendor ? std::optional(list.syntax) : std::nullopt);
   result.fix += suffix_advice(list, gpu, toolkit);
   const auto links = [&](Target lto) { return static_cast<bool>(compiles_for(lto, gpu.most_capable())); };
   if (std::ranges::any_of(list.lto, links)) {
     result.verdict = LoadVerdict::unknown;
     result.reason =
         "Only link-time code could reach it, and the flags of the device link decide whether it does.";
-  } else if (list.spirv && gpu.is_amd()) {
-    result.verdict = LoadVerdict::unknown;
-    result.reason =
-        "Only SPIR-V could reach it, and that needs a ROCm runtime which compiles it for this GPU.";
   }
   return result;
 }
@@ -133,7 +142,7 @@ std::vector<Redundancy> redundancies(const Reading& list, Version toolkit) {
   const std::vector<binary::Image> images = list_images(list, toolkit);
   std::vector<Target> unused = list.builds.ptx;
   for (const Target chip : chips) {
-    const std::optional<std::size_t> picked = load(images, chip).image;
+    const std::optional<std::size_t> picked = loading::picked_image(images, {chip});
     if (picked && images[*picked].kind == binary::Kind::ptx) std::erase(unused, images[*picked].target);
   }
   for (const Target ptx : unused) {

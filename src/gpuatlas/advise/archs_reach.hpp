@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "gpuatlas/advise/archs_read.hpp"
-#include "gpuatlas/advise/load.hpp"
+#include "gpuatlas/loading/load.hpp"
 
 namespace gpuatlas::advise {
+
+using loading::LoadVerdict;
 
 /// What a GPU does with a build.
 struct Reach {

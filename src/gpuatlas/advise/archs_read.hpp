@@ -14,11 +14,11 @@
 namespace gpuatlas::advise {
 
 /// Why something is refused or does not run, and what to change. Both are whole sentences.
-struct Remedy {
+struct Advice {
   std::string cause;
   std::string fix;
 
-  friend bool operator==(const Remedy&, const Remedy&) = default;
+  friend bool operator==(const Advice&, const Advice&) = default;
 };
 
 /// PyTorch has two parsers, and they disagree.
@@ -45,7 +45,7 @@ struct Reading {
   Version ptx_version;           ///< The `.version` of its PTX.
   std::vector<Target> named;     ///< Every target that the compiler must know, sorted.
   std::vector<Target> repeated;  ///< Cubins that it asks for twice.
-  std::vector<Remedy> refusals;  ///< Empty if the compiler takes it.
+  std::vector<Advice> refusals;  ///< Empty if the compiler takes it.
   std::vector<std::string> notes;
 };
 

@@ -67,7 +67,7 @@ void ListReader::reject(const std::string& cause) const {
 }
 
 void ListReader::note(std::string sentence) { add_remark(result.notes, std::move(sentence)); }
-void ListReader::refuse(Remedy remedy) { add_remark(result.refusals, std::move(remedy)); }
+void ListReader::refuse(Advice advice) { add_remark(result.refusals, std::move(advice)); }
 
 void ListReader::pass_over(std::string_view word) const {
   const bool macro_or_path = word.starts_with("-D") || text::contains(word, "/");
@@ -226,7 +226,7 @@ Reading ListReader::finish() && {
   if (!result.named.empty() && result.named.front().vendor != result.named.back().vendor) {
     refuse({"One compilation cannot build for both NVIDIA and AMD.", "Give each vendor a list of its own."});
   }
-  for (Remedy& refusal : toolkit_refusals(nvidia, options.toolkit)) refuse(std::move(refusal));
+  for (Advice& refusal : toolkit_refusals(nvidia, options.toolkit)) refuse(std::move(refusal));
   return std::move(result);
 }
 

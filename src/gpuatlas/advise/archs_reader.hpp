@@ -22,7 +22,7 @@ class ListReader {
   /// Throws `BadInput` with this cause. The fix is the list as the syntax would have it.
   [[noreturn]] void reject(const std::string& cause) const;
   void note(std::string sentence);
-  void refuse(Remedy remedy);
+  void refuse(Advice advice);
   /// For a word of a command line that is no target flag. Rejects it if it looks like a mistyped one.
   void pass_over(std::string_view word) const;
 

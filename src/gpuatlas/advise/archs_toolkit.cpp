@@ -4,17 +4,12 @@
 
 #include <map>
 
+#include "gpuatlas/advise/remedy_text.hpp"
+
 namespace gpuatlas::advise {
 namespace {
 
-std::string entry_for(const ArchList& list, std::optional<Syntax> syntax) {
-  if (const auto spelling = syntax ? spell(list, *syntax) : std::nullopt) return "`" + spelling->list + "`";
-  if (list.ptx.empty()) return fmt::format("{} ({})", to_string(list.cubins[0]), flags_hint(list.cubins[0]));
-  return fmt::format("CMake `{}`, PyTorch `{}`", spell(list, Syntax::cmake)->list,
-                     spell(list, Syntax::torch)->list);
-}
-
-Remedy no_such_target(Target target) {
+Advice no_such_target(Target target) {
   const std::string why(why_implausible(target));
   const bool suffix_only = is_plausible(target.base());
   return {fmt::format("There is no {}: {}.", to_string(target), why),
@@ -22,22 +17,22 @@ Remedy no_such_target(Target target) {
                       : "Use your GPU's compute capability, which `gpuatlas detect` prints."};
 }
 
-Remedy renamed_target(Target target, std::optional<Version> toolkit) {
+Advice renamed_target(Target target, std::optional<Version> toolkit) {
   const Target old_name = nvidia_target(101, target.suffix);
   const Target new_name = old_name.renamed();
-  Remedy remedy{fmt::format("CUDA 13.0 renamed Jetson Thor's {} to {}, and no release takes both names.",
+  Advice advice{fmt::format("CUDA 13.0 renamed Jetson Thor's {} to {}, and no release takes both names.",
                             to_string(old_name), to_string(new_name)),
                 fmt::format("Write {} ({}) from CUDA 13.0 on, and {} ({}) for {}.", to_string(new_name),
                             dotted_name(new_name), to_string(old_name), dotted_name(old_name),
                             toolkit_range(old_name))};
-  if (toolkit) return remedy;
-  remedy.cause += target == old_name ? " This toolkit is 13.0 or later, or too old for either name."
+  if (toolkit) return advice;
+  advice.cause += target == old_name ? " This toolkit is 13.0 or later, or too old for either name."
                                      : " This toolkit is older than that.";
-  if (target == new_name) remedy.fix += " If Thor is not your GPU, remove it from the list.";
-  return remedy;
+  if (target == new_name) advice.fix += " If Thor is not your GPU, remove it from the list.";
+  return advice;
 }
 
-Remedy dropped_targets(std::span<const Target> targets, Version dropped) {
+Advice dropped_targets(std::span<const Target> targets, Version dropped) {
   const std::string names = target_names(targets);
   return {fmt::format("CUDA {} removed {}; its oldest target is {}.", to_string(dropped), names,
                       to_string(toolkit_targets(dropped)[0])),
@@ -45,10 +40,10 @@ Remedy dropped_targets(std::span<const Target> targets, Version dropped) {
                       to_string(*last_toolkit(targets.front())))};
 }
 
-Remedy early_toolkit(std::span<const Target> targets, Version first, std::optional<Version> toolkit) {
+Advice early_toolkit(std::span<const Target> targets, Version first, std::optional<Version> toolkit) {
   const std::string names = target_names(targets);
   const Target target = targets.front();
-  Remedy remedy{
+  Advice advice{
       fmt::format("{} is too old for {}, which came with CUDA {}.",
                   toolkit ? "CUDA " + to_string(*toolkit) : "The toolkit", names, to_string(first)),
       fmt::format("Upgrade to CUDA {} or later, or remove {} from the list.", to_string(first), names)};
@@ -57,14 +52,14 @@ Remedy early_toolkit(std::span<const Target> targets, Version first, std::option
   while (before != std::begin(kToolkits) && (before->cuda == first || !before->released)) --before;
   const Version have = toolkit.value_or(before->cuda);
   if (const auto own = target.suffix == Suffix::base ? std::nullopt : best_target(target, have)) {
-    remedy.fix += fmt::format(" CUDA {} builds {} for that chip.", to_string(have), to_string(*own));
+    advice.fix += fmt::format(" CUDA {} builds {} for that chip.", to_string(have), to_string(*own));
   } else if (const auto older = newest_ptx_for(target, have)) {
-    remedy.fix +=
+    advice.fix +=
         fmt::format(" With {}CUDA {}, PTX for {} ({}) still reaches that GPU through the driver's JIT.",
                     toolkit ? "" : "an older one such as ", to_string(have), to_string(*older),
                     entry_for({{*older}, {*older}}, std::nullopt));
   }
-  return remedy;
+  return advice;
 }
 
 }  // namespace
@@ -88,8 +83,8 @@ std::string toolkit_range(Target target) {
   return fmt::format("CUDA {} to {}", to_string(*first), to_string(*last));
 }
 
-std::vector<Remedy> toolkit_refusals(std::span<const Target> targets, std::optional<Version> toolkit) {
-  std::vector<Remedy> refusals;
+std::vector<Advice> toolkit_refusals(std::span<const Target> targets, std::optional<Version> toolkit) {
+  std::vector<Advice> refusals;
   std::map<Version, std::vector<Target>> dropped;
   std::map<Version, std::vector<Target>> too_new;
   for (const Target target : targets) {
@@ -123,23 +118,6 @@ std::optional<Target> newest_ptx_for(Target gpu, Version toolkit) {
     if (target.suffix == Suffix::base && !other_tegra && compiles_for(target, gpu)) newest = target;
   }
   return newest;
-}
-
-std::string how_to_reach(Target gpu, std::optional<Version> toolkit, std::optional<Syntax> syntax) {
-  if (gpu.is_apple()) return "Apple GPUs take Metal code, which none of these tools builds.";
-  Target own = gpu.base();
-  if (gpu.is_amd() || syntax == Syntax::rust)
-    return fmt::format("Build for it with {}.", entry_for({{own}}, syntax));
-  if (const auto best = toolkit ? best_target(gpu, *toolkit) : std::nullopt) {
-    return fmt::format("Add {}.", entry_for({{best->base()}}, syntax));
-  }
-  own = own.renamed();
-  std::string fix = fmt::format("Build with {} and add {}.", toolkit_range(own), entry_for({{own}}, syntax));
-  if (const auto older = toolkit ? newest_ptx_for(gpu, *toolkit) : std::nullopt) {
-    fix += fmt::format(" With CUDA {}, add PTX for the driver to compile instead: {}.", to_string(*toolkit),
-                       entry_for({{*older}, {*older}}, syntax));
-  }
-  return fix;
 }
 
 }  // namespace gpuatlas::advise

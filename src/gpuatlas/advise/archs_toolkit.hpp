@@ -17,13 +17,9 @@ std::string target_names(std::span<const Target> targets);
 std::string toolkit_range(Target target);
 
 /// Why a toolkit refuses these NVIDIA targets. With no toolkit known, the reason is that for which any would.
-std::vector<Remedy> toolkit_refusals(std::span<const Target> targets, std::optional<Version> toolkit);
+std::vector<Advice> toolkit_refusals(std::span<const Target> targets, std::optional<Version> toolkit);
 
 /// The newest base target of this toolkit whose PTX reaches the GPU.
 std::optional<Target> newest_ptx_for(Target gpu, Version toolkit);
-
-/// How to get code for a GPU that a build does not reach: the entry, and the toolkit if this one cannot.
-/// The entry is written in `syntax`, or else in the common ones.
-std::string how_to_reach(Target gpu, std::optional<Version> toolkit, std::optional<Syntax> syntax);
 
 }  // namespace gpuatlas::advise

@@ -10,6 +10,7 @@
 #include "gpuatlas/advise/explain_diagnose.hpp"
 #include "gpuatlas/base/text.hpp"
 #include "gpuatlas/device.hpp"
+#include "gpuatlas/os/mapped_file.hpp"
 
 namespace gpuatlas::advise {
 namespace {
@@ -146,7 +147,7 @@ Explanation explain(std::string_view log, const ExplainOptions& options) {
   for (const LogHit& hit : scan.hits) {
     const std::optional<Diagnosis> diagnosis = diagnose(hit, facts);
     if (!diagnosis) continue;
-    const auto& [cause, fix] = diagnosis->remedy;
+    const auto& [cause, fix] = diagnosis->advice;
     const auto [place, added] = by_remedy.try_emplace({cause, fix}, result.findings.size());
     const std::size_t index = place->second;
     if (added) {
@@ -169,6 +170,14 @@ Explanation explain(std::string_view log, const ExplainOptions& options) {
     }
   }
   std::ranges::stable_sort(result.findings, {}, &Finding::warning);
+  return result;
+}
+
+Explanation explain_file(const std::filesystem::path& path, const ExplainOptions& options) {
+  Explanation result;
+  os::InputStream input(path);
+  os::with_bytes(input,
+                 [&](std::string_view log, const os::ReleasePages&) { result = explain(log, options); });
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,5 +39,8 @@ struct Explanation {
 
 /// Finds the GPU target errors in a raw log, and works out cause and fix.
 Explanation explain(std::string_view log, const ExplainOptions& options = {});
+
+/// The same for a file, or for standard input (`-`).
+Explanation explain_file(const std::filesystem::path& path, const ExplainOptions& options = {});
 
 }  // namespace gpuatlas::advise

@@ -28,7 +28,7 @@ struct Diagnosis {
   /// Findings that differ only in their subjects are merged, and the subjects take the place of this mark.
   static constexpr std::string_view kSubjects = "\x01";
 
-  Remedy remedy;
+  Advice advice;
   std::string subject = {};
   bool harmless = false;
 };

@@ -56,7 +56,7 @@ std::string build_instead(const NamedForms& forms, Target chip, Target portable)
   return fix;
 }
 
-Remedy lacks_suffix(const NamedForms& forms, Target target, Target portable) {
+Advice lacks_suffix(const NamedForms& forms, Target target, Target portable) {
   return {
       fmt::format("The chip has {}, but {} is a target that may not use it: that takes the suffix `{}`. "
                   "Plain entries "
@@ -69,8 +69,8 @@ Remedy lacks_suffix(const NamedForms& forms, Target target, Target portable) {
                   virtual_name(target.base()))};
 }
 
-Remedy lacks_instruction(const NamedForms& forms, Target target, const LogFacts& facts) {
-  Remedy remedy{
+Advice lacks_instruction(const NamedForms& forms, Target target, const LogFacts& facts) {
+  Advice advice{
       fmt::format("No target of the {} chip has {}, with or without a suffix. It exists on {}.",
                   to_string(target.base()), Diagnosis::kSubjects, accepted_ranges(forms)),
       fmt::format(
@@ -79,9 +79,9 @@ Remedy lacks_instruction(const NamedForms& forms, Target target, const LogFacts&
           to_string(target.base()))};
   const std::optional<Target> gpu = facts.nvidia_gpu();
   if (const std::optional<Target> portable = gpu ? target_on_chip(forms, *gpu) : std::nullopt) {
-    remedy.fix += " Your GPU has it. " + build_instead(forms, *gpu, *portable);
+    advice.fix += " Your GPU has it. " + build_instead(forms, *gpu, *portable);
   }
-  return remedy;
+  return advice;
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ std::string as_sentence(std::string clause) {
 }
 
 /// What the newest release of the tool makes of the text. If it is not that syntax, `mistake` says why.
-std::optional<Reading> try_reading(std::string_view list, std::string_view syntax, Remedy& mistake) {
+std::optional<Reading> try_reading(std::string_view list, std::string_view syntax, Advice& mistake) {
   ReadOptions options;
   choose_syntax(syntax, options);
   options.native_gpus = [] { return std::vector{nvidia_target(80)}; };
@@ -54,7 +54,7 @@ std::string without_family(const std::vector<Target>& targets) {
   return members.empty() ? "the `a` target of each chip" : "`" + spell(members, Syntax::cmake)->list + "`";
 }
 
-Remedy old_pytorch(Target target, std::string_view entry) {
+Advice old_pytorch(Target target, std::string_view entry) {
   if (const std::optional<Version> gone = dropped_in(target); gone && target.number < 75) {
     return {fmt::format("This PyTorch does not have {} in its fixed table of architectures.", entry),
             fmt::format("Remove it from TORCH_CUDA_ARCH_LIST, or use a PyTorch release that has it, with {}.",
@@ -89,7 +89,7 @@ std::optional<Diagnosis> diagnose_bad_gencode(const LogHit& hit, const LogFacts&
     flags = fmt::format("-gencode arch={0},code={1} -gencode arch={2},code={1}", virtual_name(plain),
                         to_string(plain), virtual_name(plain.with_suffix(Suffix::f)));
   }
-  Remedy mistake;
+  Advice mistake;
   std::optional<Reading> reading = try_reading(flags, "nvcc", mistake);
   if (!reading) return Diagnosis{mistake};
   // The rules were stricter before 13.1.
@@ -99,7 +99,7 @@ std::optional<Diagnosis> diagnose_bad_gencode(const LogHit& hit, const LogFacts&
 
 std::optional<Diagnosis> diagnose_cmake_list(const LogHit& hit, const LogFacts& /*facts*/) {
   const std::string list = printed_value(hit.value("list"));
-  Remedy mistake;
+  Advice mistake;
   const std::optional<Reading> reading = try_reading(list, "cmake", mistake);
   if (!reading) return Diagnosis{mistake};
   const std::string valid = fmt::format("`{}` is valid, but this CMake is too old: its check does not know",
@@ -143,12 +143,12 @@ std::optional<Diagnosis> diagnose_torch_arch(const LogHit& hit, const LogFacts& 
          "files do not remove.",
          "Set it without them: `set TORCH_CUDA_ARCH_LIST=8.6;8.9`."}};
   }
-  Remedy mistake;
+  Advice mistake;
   const std::optional<Reading> reading = try_reading(entry, "torch", mistake);
   if (!reading) return Diagnosis{mistake};
   if (reading->named.empty() || !is_plausible(reading->named.back()) || reading->named.back().is_amd()) {
     return Diagnosis{reading->refusals.empty()
-                         ? Remedy{"That is no CUDA architecture.", "AMD targets go in PYTORCH_ROCM_ARCH."}
+                         ? Advice{"That is no CUDA architecture.", "AMD targets go in PYTORCH_ROCM_ARCH."}
                          : reading->refusals.front()};
   }
   if (entry == "native" || entry == "Auto" || entry == "All" || entry == "Common") {

@@ -3,15 +3,19 @@
 #include "gpuatlas/advise/archs_reach.hpp"
 #include "gpuatlas/advise/archs_toolkit.hpp"
 #include "gpuatlas/advise/explain_diagnose.hpp"
+#include "gpuatlas/advise/remedy_text.hpp"
 #include "gpuatlas/base/text.hpp"
 #include "gpuatlas/limits.hpp"
+#include "gpuatlas/loading/drivers.hpp"
 
 // Code that did not load.
 namespace gpuatlas::advise {
 namespace {
 
 /// What `check` advises for a file with nothing for this GPU.
-std::string get_a_build(Target gpu) { return load({}, gpu).fix; }
+std::string get_a_build(Target gpu, const LogFacts& facts) {
+  return remedy_text(loading::remedy_by_building({gpu, facts.driver, facts.toolkit}));
+}
 
 /// llama.cpp writes 8.6 as 860, and TensorRT as 0x806.
 std::optional<Target> gpu_of_message(const LogHit& hit, const LogFacts& facts) {
@@ -24,7 +28,7 @@ std::optional<Target> gpu_of_message(const LogHit& hit, const LogFacts& facts) {
 }
 
 /// The message says what the build holds.
-Diagnosis judge_build(const LogHit& hit, Target gpu, const ArchList& builds) {
+Diagnosis judge_build(const LogHit& hit, const LogFacts& facts, Target gpu, const ArchList& builds) {
   const Reading list{.builds = builds, .named = builds.cubins};
   const Reach reached = reach(list, gpu, min_toolkit(gpu).value_or(newest_toolkit().cuda));
   if (reached.verdict == LoadVerdict::native) {
@@ -42,10 +46,10 @@ Diagnosis judge_build(const LogHit& hit, Target gpu, const ArchList& builds) {
              "{} has no cubin for it. The driver can compile its {} PTX, which is slow at first, and kernels "
              "with no PTX still fail.",
              has, to_string(reached.image->target)),
-         get_a_build(gpu)}};
+         get_a_build(gpu, facts)}};
   }
-  return {
-      {fmt::format("{} holds {}. {}", has, target_names(builds.cubins), reached.reason), get_a_build(gpu)}};
+  return {{fmt::format("{} holds {}. {}", has, target_names(builds.cubins), reached.reason),
+           get_a_build(gpu, facts)}};
 }
 
 /// A processor with the same instructions that libraries are more often built for.
@@ -89,9 +93,9 @@ std::optional<Diagnosis> diagnose_not_built(const LogHit& hit, const LogFacts& f
   const std::string_view tool = hit.rule->tool;
   if (!gpu || !gpu->is_nvidia()) return diagnose_no_kernel_image(hit, facts);
   if (const ArchList builds = loose_list(hit.value("list")); !builds.cubins.empty())
-    return judge_build(hit, *gpu, builds);
+    return judge_build(hit, facts, *gpu, builds);
   const std::optional<Target> most = target_in(hit, "most");
-  if (most && loads_on(*most, *gpu)) return judge_build(hit, *gpu, {{*most}});
+  if (most && loads_on(*most, *gpu)) return judge_build(hit, facts, *gpu, {{*most}});
 
   std::string cause =
       fmt::format("The GPU is {}, and this {} build has no code for it", to_string(*gpu), tool);
@@ -102,11 +106,11 @@ std::optional<Diagnosis> diagnose_not_built(const LogHit& hit, const LogFacts& f
   if (hit.values.contains("jit")) {
     return Diagnosis{
         {cause + ", so the driver compiles its PTX, which can take very long.",
-         get_a_build(*gpu) + " Until then, raise CUDA_CACHE_MAXSIZE so that the result is kept."},
+         get_a_build(*gpu, facts) + " Until then, raise CUDA_CACHE_MAXSIZE so that the result is kept."},
         {},
         true};
   }
-  if (!hit.values.contains("suffix")) return Diagnosis{{cause + ".", get_a_build(*gpu)}};
+  if (!hit.values.contains("suffix")) return Diagnosis{{cause + ".", get_a_build(*gpu, facts)}};
   return Diagnosis{
       {cause + " in this kernel. Each kernel is built for its own few targets, whatever the list says.",
        fmt::format("Upgrade {}, or rebuild it with {} in TORCH_CUDA_ARCH_LIST and {}. If the kernel does not "
@@ -125,7 +129,7 @@ std::optional<Diagnosis> diagnose_no_kernel_image(const LogHit& hit, const LogFa
     return Diagnosis{
         {fmt::format("The GPU is {}, and a library holds no cubin for it and no PTX that reaches it. {}",
                      to_string(gpu->base()), kRule),
-         fmt::format("{} {}", get_a_build(*gpu), kCheck)}};
+         fmt::format("{} {}", get_a_build(*gpu, facts), kCheck)}};
   }
   return Diagnosis{
       {fmt::format(
@@ -154,7 +158,7 @@ std::optional<Diagnosis> diagnose_compiled_out(const LogHit& hit, const LogFacts
                       fmt::format("Use a newer GPU or release, or {}", kTooOld)}};
   return Diagnosis{
       {cause + " A newer GPU gets that code when the build names only older targets, such as nvcc's default.",
-       gpu ? get_a_build(*gpu)
+       gpu ? get_a_build(*gpu, facts)
            : fmt::format("Rebuild for your GPU's own target, with `-DCMAKE_CUDA_ARCHITECTURES=native` or the "
                          "flags that `gpuatlas detect` prints. If the GPU is that old, {}",
                          kTooOld)}};
@@ -164,7 +168,8 @@ std::optional<Diagnosis> diagnose_ptx_newer_than_driver(const LogHit& /*hit*/, c
   std::string cause =
       "No cubin matched the GPU, so the driver had to compile PTX, and that PTX comes from a newer toolkit "
       "than the driver knows. Unlike cubins, PTX needs a driver at least as new as its toolkit.";
-  const std::optional<Version> level = facts.driver ? std::optional(cuda_level(*facts.driver)) : std::nullopt;
+  const std::optional<Version> level =
+      facts.driver ? std::optional(loading::cuda_level(*facts.driver)) : std::nullopt;
   if (const Toolkit* row = level ? find_toolkit(*level) : nullptr) {
     cause += fmt::format(" This driver is for CUDA {}, and reads PTX up to {}.", to_string(row->cuda),
                          to_string(row->ptx));
@@ -183,7 +188,7 @@ std::optional<Diagnosis> diagnose_ptx_newer_than_driver(const LogHit& /*hit*/, c
 std::optional<Diagnosis> diagnose_driver_too_old(const LogHit& hit, const LogFacts& facts) {
   std::optional<Version> have = version_in(hit, "have");
   if (have && have->major >= 1000) have = Version{have->major / 1000, have->major % 1000 / 10};
-  if (!have && facts.driver) have = cuda_level(*facts.driver);
+  if (!have && facts.driver) have = loading::cuda_level(*facts.driver);
   const std::optional<Version> need = hit.values.contains("need") ? version_in(hit, "need") : facts.toolkit;
   const bool known = need > have;
   const std::string cause =
@@ -217,7 +222,7 @@ std::optional<Diagnosis> diagnose_no_code_object(const LogHit& hit, const LogFac
   const Target gpu = named->base();
   return Diagnosis{
       {fmt::format("A ROCm library, or the program, has no kernels for {}. {}", to_string(gpu), kRule),
-       get_a_build(gpu) + override_advice(gpu)}};
+       get_a_build(gpu, facts) + override_advice(gpu)}};
 }
 
 std::optional<Diagnosis> diagnose_amd_override(const LogHit& hit, const LogFacts& /*facts*/) {

@@ -17,13 +17,13 @@ std::optional<std::string_view> after_arch_prefix(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Remedy> special_arch_name(std::string_view name) {
+std::optional<Advice> special_arch_name(std::string_view name) {
   const std::optional<std::string_view> stem = after_arch_prefix(name);
   const std::string word = text::lower(stem.value_or(name));
   const bool special = word == "native" || word == "all" || word == "all-major";
   if (special && stem) {
     const std::string_view cmake = word == "native" ? "3.24" : "3.23";
-    return Remedy{
+    return Advice{
         fmt::format("`{}` was pasted after `compute_` like a number. CMake older than {} does that, and "
                     "so do projects that build the flag themselves. The toolkit is not at fault.",
                     word, cmake),
@@ -33,13 +33,13 @@ std::optional<Remedy> special_arch_name(std::string_view name) {
   }
   if (special) {
     const std::string_view cuda = word == "native" ? "11.6" : "11.5";
-    return Remedy{fmt::format("This nvcc is too old for -arch={}, which came with CUDA {}.", word, cuda),
+    return Advice{fmt::format("This nvcc is too old for -arch={}, which came with CUDA {}.", word, cuda),
                   fmt::format("Upgrade to CUDA {} or later (an older nvcc may be first on PATH), or name the "
                               "target, as in -arch=sm_86.",
                               cuda)};
   }
   if (word.empty() || word.starts_with("no cuda") || word.starts_with("none")) {
-    return Remedy{
+    return Advice{
         "The architecture is missing from the flag: a variable is empty, or the build asked for this "
         "machine's GPU and none was visible, as in `docker build` and most CI.",
         "Set it yourself, as in `-DCMAKE_CUDA_ARCHITECTURES=86`, in an empty build folder. `gpuatlas "
@@ -49,7 +49,7 @@ std::optional<Remedy> special_arch_name(std::string_view name) {
 }
 
 /// A name that no toolkit has: `compute_8.6`, `sm_80,sm_86`, `compute_12`, `86`.
-Remedy misspelt_arch(std::string_view name) {
+Advice misspelt_arch(std::string_view name) {
   const std::string_view stem = after_arch_prefix(name).value_or(name);
   ArchList meant = loose_list(stem);
   if (stem.size() == 2 && stem >= "10" && stem <= "13") {
@@ -75,50 +75,50 @@ Remedy misspelt_arch(std::string_view name) {
                              spell(meant, Syntax::cmake)->list, spell(meant, Syntax::torch)->list)};
 }
 
-Remedy refused_target(Target target, std::string_view tool, const LogFacts& facts) {
+Advice refused_target(Target target, std::string_view tool, const LogFacts& facts) {
   // If the toolkit that the log names has the target, some other tool spoke.
   const bool other_tool = facts.toolkit && is_known(target) && toolkit_builds(*facts.toolkit, target);
   const bool trusted = tool == "nvcc" && !other_tool && facts.toolkit <= newest_toolkit().cuda;
   const std::optional<Version> toolkit = trusted ? facts.toolkit : std::nullopt;
-  Remedy remedy = toolkit_refusals(std::span(&target, 1), toolkit).at(0);
+  Advice advice = toolkit_refusals(std::span(&target, 1), toolkit).at(0);
   if (target.number == 20 || target.number == 21) {
-    remedy.cause +=
+    advice.cause +=
         " If your GPU is compute capability 12.1 (DGX Spark), PyTorch's CMake detection made this of it.";
-    remedy.fix += " On 12.1, set TORCH_CUDA_ARCH_LIST=12.1 instead of leaving it to detection.";
+    advice.fix += " On 12.1, set TORCH_CUDA_ARCH_LIST=12.1 instead of leaving it to detection.";
   }
   if (other_tool) {
-    remedy.cause += fmt::format(" CUDA {}, which the log names, has {}, so this {} is from another release.",
+    advice.cause += fmt::format(" CUDA {}, which the log names, has {}, so this {} is from another release.",
                                 to_string(*facts.toolkit), to_string(target), tool);
   }
-  return remedy;
+  return advice;
 }
 
 /// The compiler came with a package, and is not the system's toolkit.
-Remedy refused_by_bundled(Target target, std::string_view tool, const LogFacts& facts) {
-  Remedy remedy = refused_target(target, tool, facts);
-  if (!is_known(target)) return remedy;
+Advice refused_by_bundled(Target target, std::string_view tool, const LogFacts& facts) {
+  Advice advice = refused_target(target, tool, facts);
+  if (!is_known(target)) return advice;
   const std::string releases = toolkit_range(target);
   const bool dropped = dropped_in(target).has_value();
   if (target.renamed().number != 110) {
-    remedy.cause = fmt::format("This {} is too {} for {}, which needs {}.", tool, dropped ? "new" : "old",
+    advice.cause = fmt::format("This {} is too {} for {}, which needs {}.", tool, dropped ? "new" : "old",
                                to_string(target), releases);
   }
-  if (facts.has("triton")) remedy.cause += " Triton runs its own bundled ptxas, whichever CUDA is installed.";
-  remedy.fix = tool == "ptxas" ? ptxas_advice(facts, releases)
+  if (facts.has("triton")) advice.cause += " Triton runs its own bundled ptxas, whichever CUDA is installed.";
+  advice.fix = tool == "ptxas" ? ptxas_advice(facts, releases)
                                : fmt::format(
                                      "Use the {} of {}. PyTorch and CuPy load their own, so install their "
                                      "build for such a release.",
                                      tool, releases);
   if (dropped && target.number < 75) {
-    remedy.fix += fmt::format(
+    advice.fix += fmt::format(
         " Or remove {} from the list. If nothing lists it, it is the default of an older nvcc "
         "that is first on PATH.",
         to_string(target));
   }
-  return remedy;
+  return advice;
 }
 
-Remedy unknown_amd_processor(std::string_view name, const LogHit& hit) {
+Advice unknown_amd_processor(std::string_view name, const LogHit& hit) {
   const std::optional<Target> target = parse_any_target(name);
   if (hit.value("language") == "CUDA" && target && is_known(*target) && target == target->base()) {
     return {
@@ -192,7 +192,7 @@ std::optional<Diagnosis> diagnose_unknown_target(const LogHit& hit, const LogFac
              "With --on, this names yours.",
              tool)}};
   }
-  if (std::optional<Remedy> special = special_arch_name(name)) return Diagnosis{std::move(*special)};
+  if (std::optional<Advice> special = special_arch_name(name)) return Diagnosis{std::move(*special)};
   const std::optional<std::string_view> stem = after_arch_prefix(name);
   const bool dotted_is_fine = tool == "ptxas" && !stem;
   const std::optional<Target> target =
@@ -201,9 +201,9 @@ std::optional<Diagnosis> diagnose_unknown_target(const LogHit& hit, const LogFac
                            (dotted_is_fine || (stem && "sm_" + std::string(*stem) == to_string(*target)));
   if (!spelt_right) return Diagnosis{misspelt_arch(name)};
   const bool system = tool == "nvcc" || tool == "nvlink" || tool == "clang";
-  Remedy remedy = system ? refused_target(*target, tool, facts) : refused_by_bundled(*target, tool, facts);
-  if (tool == "clang") remedy.fix += " With no --offload-arch, clang and clangd pick an old default.";
-  return Diagnosis{std::move(remedy)};
+  Advice advice = system ? refused_target(*target, tool, facts) : refused_by_bundled(*target, tool, facts);
+  if (tool == "clang") advice.fix += " With no --offload-arch, clang and clangd pick an old default.";
+  return Diagnosis{std::move(advice)};
 }
 
 std::optional<Diagnosis> diagnose_unknown_processor(const LogHit& hit, const LogFacts& facts) {

@@ -122,9 +122,24 @@ void fit_in_block_limits(Fit& fit, const Limits& sm) {
   fit.changes.push_back(change_to(smaller, fit));
 }
 
+/// The most `blockDim.z` on every NVIDIA GPU, from the CUDA programming guide. The other two may be 1,024.
+constexpr int kDeepestBlock = 64;
+
+void refuse_depth(Fit& fit, int depth) {
+  if (fit.launches != Answer::no) {
+    fit.changes = {{fit.kernel, fit.occupancy, "put the long side of the block in x or y"}};
+    fit.reasons.clear();
+    fit.launches = Answer::no;
+    fit.limited_by = Resource::threads;
+    fit.occupancy.reset();
+  }
+  fit.reasons.push_back(fmt::format("A block is at most {} threads deep (blockDim.z), and this one is {}.",
+                                    kDeepestBlock, depth));
+}
+
 }  // namespace
 
-Fit fit(const names::Gpu& gpu, Kernel kernel) {
+Fit fit(const names::Gpu& gpu, Kernel kernel, int depth) {
   Fit result{.gpu = gpu, .kernel = kernel};
   if (!gpu.note.empty()) result.notes.push_back(gpu.note);
   const std::optional<Limits> of_block = limits(gpu.target);
@@ -143,6 +158,7 @@ Fit fit(const names::Gpu& gpu, Kernel kernel) {
   } else {
     result.reasons.push_back(fmt::format("The limits of {} are not known.", to_string(gpu.target)));
   }
+  if (gpu.target.is_nvidia() && depth > kDeepestBlock) refuse_depth(result, depth);
   return result;
 }
 

@@ -31,7 +31,8 @@ struct Fit {
 };
 
 /// Whether the kernel launches there, and at what occupancy. With 0 threads the best block size is chosen.
-Fit fit(const names::Gpu& gpu, Kernel kernel);
+/// `depth` is `blockDim.z`.
+Fit fit(const names::Gpu& gpu, Kernel kernel, int depth = 1);
 
 /// "49152", "49,152", "0xc000", "48K", "48 KiB", "1.5kb": K is 1024 however it is spelled. Throws `BadInput`.
 int parse_byte_count(std::string_view text);
@@ -39,7 +40,12 @@ int parse_byte_count(std::string_view text);
 /// A whole number. Throws `BadInput`.
 int parse_register_count(std::string_view text);
 
+struct BlockShape {
+  int threads = 0;
+  int depth = 1;  ///< `blockDim.z`.
+};
+
 /// "256", or a block's shape: "16x16", "32,4,2", "(32, 4)". Throws `BadInput`.
-int parse_block_size(std::string_view text);
+BlockShape parse_block_shape(std::string_view text);
 
 }  // namespace gpuatlas::advise

@@ -60,7 +60,7 @@ int parse_register_count(std::string_view text) {
       fmt::format("--regs takes a whole number from 0 to {}, not '{}'", kMost, text::printable(text)));
 }
 
-int parse_block_size(std::string_view text) {
+BlockShape parse_block_shape(std::string_view text) {
   std::string shape = text::lower(names::tidy_name(text, "a block size"));
   // "1,024" is one number: no extent is written with a leading zero.
   if (shape.size() == 5 && shape.substr(1, 2) == ",0") shape.erase(1, 1);
@@ -75,7 +75,8 @@ int parse_block_size(std::string_view text) {
     throw BadInput(fmt::format("`{}` is not a block size", text::printable(text)),
                    "Give the threads in a block, at least 1: 256, or a shape such as 16x16.");
   }
-  return static_cast<int>(threads);
+  return {.threads = static_cast<int>(threads),
+          .depth = extents.size() == 3 ? static_cast<int>(*text::to_integer(extents[2])) : 1};
 }
 
 }  // namespace gpuatlas::advise

@@ -68,6 +68,7 @@ class PtxChecker : public ptx::Listener {
       for (std::size_t i = 0; i < atlas::kMaxTargets; ++i)
         all.min_ptx[i] = std::max(all.min_ptx[i], demand.support.min_ptx[i]);
     }
+    report_.memory = memory_.total();
     report_.offered = atlas_.targets_in(offered_);
     report_.accepted = atlas_.targets_in(accepted);
     if (accepted != 0) find_lowest(all, static_cast<std::size_t>(std::countr_zero(accepted)));
@@ -120,6 +121,7 @@ class PtxChecker : public ptx::Listener {
 
   void instruction(const ptx::Instruction& instruction) override {
     ++report_.instructions;
+    memory_.instruction(instruction);
     std::optional<std::size_t> known = cache_.find(instruction);
     if (!known) known = learn(instruction);
     Demand& demand = demands_[*known];
@@ -131,7 +133,16 @@ class PtxChecker : public ptx::Listener {
     cta_group_ = demand.cta_group;
   }
 
-  void function_end() override { cta_group_ = 0; }
+  void variable(const ptx::Variable& variable) override { memory_.variable(variable); }
+
+  void function_begin(std::string_view name, bool is_kernel, std::size_t line) override {
+    memory_.function_begin(name, is_kernel, line);
+  }
+
+  void function_end() override {
+    memory_.function_end();
+    cta_group_ = 0;
+  }
 
   void directive(std::string_view name, std::size_t line) override {
     const auto [entry, is_new] = directives_.try_emplace(name);
@@ -285,6 +296,7 @@ class PtxChecker : public ptx::Listener {
   std::vector<TargetMask> usable_;  ///< By GPU: the targets that can be compiled for it.
   ptx::ModuleHeader header_;
   std::optional<std::size_t> column_;  ///< Of the declared target.
+  ptx::StaticMemoryCounter memory_;
   ptx::Matcher matcher_;
   ptx::ShapeCache cache_;
   std::map<std::string_view, std::optional<std::size_t>> directives_;
@@ -295,18 +307,10 @@ class PtxChecker : public ptx::Listener {
 
 }  // namespace
 
-PtxReport check_ptx(std::string_view text, std::string_view file, const atlas::Atlas& atlas,
-                    const PtxCheckOptions& options) {
+PtxReport check_ptx(std::string_view text, const atlas::Atlas& atlas, const PtxCheckOptions& options) {
   PtxChecker checker(atlas, options);
-  try {
-    ptx::parse_module(text, checker);
-  } catch (const ptx::SyntaxError& error) {
-    throw BadInput(fmt::format("{}:{}: {}", text::printable(file, 4096), error.line(), error.what()),
-                   error.fix());
-  }
-  PtxReport report = checker.finish();
-  report.file = file;
-  return report;
+  ptx::parse_module(text, checker);
+  return checker.finish();
 }
 
 }  // namespace gpuatlas::advise

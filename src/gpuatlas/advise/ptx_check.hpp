@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gpuatlas/ptx/static_memory.hpp"
+
 namespace gpuatlas::atlas {
 class Atlas;
 }
@@ -42,6 +44,7 @@ struct PtxReport {
   Version version;  ///< As declared.
   Version toolkit;  ///< The release that the answers are for.
   std::size_t instructions = 0;
+  ptx::StaticMemory memory;
 
   std::vector<Target> offered;  ///< Every `.target` that the release reads, from the oldest in the atlas.
   std::vector<Target> chips;    ///< Every chip in the atlas.
@@ -63,8 +66,7 @@ struct PtxReport {
   std::vector<std::string> notes;
 };
 
-/// Reads a whole PTX module. Throws `BadInput` with "file:line: cause" if it is broken.
-PtxReport check_ptx(std::string_view text, std::string_view file, const atlas::Atlas& atlas,
-                    const PtxCheckOptions& options = {});
+/// Reads a whole PTX module. Throws `ptx::SyntaxError` if it is broken.
+PtxReport check_ptx(std::string_view text, const atlas::Atlas& atlas, const PtxCheckOptions& options = {});
 
 }  // namespace gpuatlas::advise

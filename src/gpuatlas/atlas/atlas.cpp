@@ -209,8 +209,7 @@ std::string Atlas::describe_releases(const Support& support, TargetMask among) c
 
 Atlas load_atlas(const std::vector<std::string>& result_files) {
   Atlas atlas = Atlas::shipped();
-  for (const std::string& path : result_files)
-    atlas.extend(parse_result_file(os::InputFile(path).bytes(), path));
+  for (const std::string& path : result_files) atlas.extend(parse_result_file(os::read_file(path), path));
   return atlas;
 }
 

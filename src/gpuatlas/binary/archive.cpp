@@ -10,10 +10,11 @@ void for_each_archive_member(const Region& archive,
   constexpr std::uint64_t kHeader = 60;
   constexpr std::size_t kLongestName = 1024;
   if (archive.head(kMagic).view() == "!<thin>\n") {
-    throw BadInput("a thin archive holds only the names of its objects", "name the objects or their folder");
+    throw CannotTell("a thin archive holds only the names of its objects",
+                     "name the objects or their folder");
   }
   std::string long_names;
-  for (std::uint64_t at = kMagic; at < archive.size();) {
+  for (std::uint64_t at = kMagic; !archive.chunk(at).empty();) {
     const std::string header(archive.read(at, kHeader, "the header of an archive member").view());
     const std::optional<std::int64_t> size = text::to_integer(text::trim(header.substr(48, 10)));
     if (!header.ends_with("`\n") || !size || *size < 0)

@@ -16,13 +16,13 @@ constexpr std::uint64_t kLongestBundleId = 1024;
 
 void read_code_object(Image& image, const Region& code, bool open) {
   const std::string_view head = code.head(20).view();
-  if (head.starts_with("BC\xc0\xde")) {
+  if (head.starts_with(kBitcodeMagic)) {
     image.relocatable = true;
   } else if (is_device_elf(head)) {
     Image found = open ? open_device_elf(code) : image_of_header(read_elf_header(code));
     if (image.target == Target{} && found.target != Target{}) image.target = found.target;
     image.relocatable = found.relocatable;
-    image.hollow = found.hollow;
+    image.empty = found.empty;
     image.kernels = std::move(found.kernels);
   } else if (image.target != Target{}) {
     code.damaged("a bundle entry holds no code object");
@@ -115,13 +115,13 @@ std::optional<Image> image_of_bundle_id(std::string_view id) {
   const std::size_t processor = id.find("-gfx");
   const std::string_view name =
       id.substr((processor != std::string_view::npos ? processor : id.rfind('-')) + 1);
-  Image image{.kind = Kind::amdgpu};
-  if (const std::optional<Target> target = parse_any_target(name); target && target->is_amd()) {
-    image.target = *target;
-  } else {
-    image.foreign_target = name.empty() ? id : name;
-  }
-  return image;
+  return amd_image(name.empty() ? id : name);
+}
+
+Image amd_image(std::string_view name) {
+  const std::optional<Target> target = parse_any_target(name);
+  if (target && target->is_amd()) return {.kind = Kind::amdgpu, .target = *target};
+  return {.kind = name == kAmdSpirv ? Kind::spirv : Kind::amdgpu, .foreign_target = std::string(name)};
 }
 
 std::optional<Container> read_bundle(const Region& rest, const Depth& depth, bool certain) {

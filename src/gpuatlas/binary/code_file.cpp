@@ -68,17 +68,17 @@ std::vector<Container> search_in_parallel(const Region& file, const HostSections
     stretches.back().length = section.offset - stretches.back().offset;
     stretches.push_back({section.offset, file.size() - section.offset});
   }
-  if (stretches.size() == 1) return search(file, file.size(), depth, false);
+  if (stretches.size() == 1) return search(file, file.size(), depth, Searched::host_file);
 
   // From the end, where the packed images are, which take longest.
   os::parallel_for(stretches.size(), jobs, [&](std::size_t i) {
     Stretch& stretch = stretches[stretches.size() - 1 - i];
-    stretch.found = search(file.from(stretch.offset), stretch.length, depth, false);
+    stretch.found = search(file.from(stretch.offset), stretch.length, depth, Searched::host_file);
   });
   std::vector<Container> all;
   for (Stretch& stretch : stretches) {
     if (!all.empty() && all.back().offset + all.back().bytes > file.start() + stretch.offset) {
-      return search(file, file.size(), depth, false);
+      return search(file, file.size(), depth, Searched::host_file);
     }
     std::ranges::move(stretch.found, std::back_inserter(all));
   }
@@ -96,13 +96,13 @@ void require_padding(const Region& file, std::uint64_t from, std::uint64_t to) {
   }
 }
 
-/// Going back over packed data is costly, so there only a gap too long for padding is read.
+/// Going back over a stream is costly, so behind its window only a gap too long for padding is read.
 void require_only_containers(const Region& file, const HostSection& section,
                              const std::vector<Container>& containers, std::uint64_t longest_padding) {
   const std::uint64_t end = section.offset + section.size;
   std::uint64_t at = section.offset;
   const auto gap_to = [&](std::uint64_t next) {
-    if (next > at && (file.in_memory() || next - at > longest_padding)) require_padding(file, at, next);
+    if (next > at && (file.holds(at) || next - at > longest_padding)) require_padding(file, at, next);
   };
   for (auto it = std::ranges::lower_bound(containers, at, {}, &Container::offset);
        it != containers.end() && it->offset < end; ++it) {
@@ -159,15 +159,54 @@ std::vector<Container> counted_from(std::uint64_t start, std::vector<Container> 
   return containers;
 }
 
+void read_kpack_section(const Region& file, const HostSections& sections, CodeFile& result) {
+  for (const HostSection& section : sections) {
+    if (section.name == ".rocm_kpack_ref" || section.name == ".kpackrf")
+      result.kpack = read_kpack_reference(file.read(section.offset, section.size, "a section"));
+  }
+}
+
+/// From a name such as `libcudart.so.12`, or `libcudart-1a2b3c4d.so.12.4.127` in a wheel.
+std::optional<Version> linked_runtime(const Region& file, const ElfHeader& header) {
+  for (const std::string& name : read_elf_dynamic(file, header).needed) {
+    const std::size_t suffix = name.find(".so.");
+    if (!name.starts_with("libcudart") || suffix == std::string::npos) continue;
+    if (const std::optional<Version> release = parse_version(name.substr(suffix + 4)))
+      return Version{release->major};
+  }
+  return std::nullopt;
+}
+
+/// A file that is one image of a portable IR.
+Container whole_file_image(const Region& file, Format format) {
+  Image image{.kind = Kind::spirv, .foreign_target = "spirv"};
+  if (format == Format::tile_ir) {
+    const Bytes header = file.read(0, 10, "the Tile IR header");
+    image = {.kind = Kind::tile_ir, .toolkit = Version{header.u8(8), header.u8(9)}, .foreign_target = "any"};
+  }
+  return bare_container(std::move(image), 0, file.final_size());
+}
+
+Container ptx_file(const Region& file, const Depth& depth) {
+  std::string copy;
+  while (!file.in_memory() && !file.chunk(copy.size()).empty()) {
+    require_readable_ptx(copy.size());
+    copy += file.chunk(copy.size());
+  }
+  const std::string_view text = file.in_memory() ? file.chunk(0) : copy;
+  return bare_container(read_ptx_module(text, file.budget(), depth, PtxOrigin::file), 0, text.size());
+}
+
 /// An ELF file's sections are listed at or near its end, so in packed data the table is read in passing.
 std::vector<Container> search_past_table(const Region& file, const ElfHeader& header, const Depth& depth,
-                                         HostSections& sections) {
+                                         HostSections& sections, CodeFile& result) {
   const std::uint64_t table = file.sub(0, header.sections_at, "the ELF file").size();
-  std::vector<Container> found = search(file, table, depth, false);
+  std::vector<Container> found = search(file, table, depth, Searched::host_file);
   sections = elf_sections(file, header);
+  read_kpack_section(file, sections, result);
   const std::uint64_t read = found.empty() ? 0 : found.back().offset + found.back().bytes - file.start();
   const Region rest = file.from(std::max(table, read));
-  std::ranges::move(search(rest, rest.size(), depth, false), std::back_inserter(found));
+  std::ranges::move(search(rest, rest.size(), depth, Searched::host_file), std::back_inserter(found));
   return found;
 }
 
@@ -178,11 +217,15 @@ void read_host_file(const Region& file, const Depth& depth, unsigned jobs, CodeF
   HostSections sections;
   std::vector<Container> found;
   if (elf && !file.in_memory()) {
-    found = search_past_table(file, *elf, depth, sections);
+    found = search_past_table(file, *elf, depth, sections, result);
   } else {
     sections = elf ? elf_sections(file, *elf) : pe_sections(file);
     found = search_in_parallel(file, sections, depth, file.in_memory() ? jobs : 1);
+    read_kpack_section(file, sections, result);
   }
+  file.final_size();
+  for (const HostSection& section : sections) file.sub(section.offset, section.size, "a section");
+  if (elf && result.linked && !found.empty() && file.holds(0)) result.runtime = linked_runtime(file, *elf);
   result.containers = counted_from(file.start(), std::move(found));
   place_in_sections(file, sections, result.containers);
   add_bundle_of_sections(sections, result.containers);
@@ -191,17 +234,26 @@ void read_host_file(const Region& file, const Depth& depth, unsigned jobs, CodeF
 }  // namespace
 
 CodeFile read_code_file(const Region& file, Format format, const Depth& depth, unsigned jobs) {
-  CodeFile result{.format = format, .bytes = file.size()};
-  if (format == Format::elf || format == Format::pe) {
+  file.keep_history();
+  CodeFile result{.format = format};
+  if (result.is_host_file()) {
     read_host_file(file, depth, jobs, result);
   } else if (format == Format::ptx) {
-    Image image = identify_ptx(file).value();
-    if (depth.open) open_ptx(file, image);
-    result.containers.push_back(bare_container(std::move(image), 0, file.size()));
+    result.containers.push_back(ptx_file(file, depth));
+  } else if (format == Format::tile_ir || format == Format::spirv) {
+    result.containers.push_back(whole_file_image(file, format));
+  } else if (format == Format::kpack) {
+    result.containers = read_kpack(file);
   } else {
-    result.containers = counted_from(file.start(), search(file, file.size(), depth, format != Format::data));
-    if (format == Format::fatbin) require_only_containers(file, {"", 0, file.size()}, result.containers, 0);
+    const Searched what = format == Format::data ? Searched::data : Searched::gpu_code;
+    result.containers = counted_from(file.start(), search(file, file.size(), depth, what));
+    if (format == Format::fatbin)
+      require_only_containers(file, {"", 0, file.final_size()}, result.containers, 0);
   }
+  result.bytes = file.final_size();
+  // In a stream of unknown size, a container may have stated more bytes than came.
+  for (const Container& container : result.containers)
+    file.sub(container.offset, container.bytes, "GPU code");
   std::erase_if(result.containers, [](const Container& container) { return container.images.empty(); });
   return result;
 }

@@ -134,11 +134,11 @@ Image open_device_elf(const Region& file) {
   const Elf elf(file, header);
   Image image = image_of_sections(elf);
   image.bytes = image.unpacked_bytes = elf.length();
-  image.hollow = true;
+  image.empty = true;
   image.self_contained = header.machine == EM_CUDA;
   for (ElfSymbol& symbol : elf.symbols()) {
     if (is_built_in(symbol.name)) continue;
-    (symbol.defined() ? image.hollow : image.self_contained) = false;
+    (symbol.defined() ? image.empty : image.self_contained) = false;
     if (header.machine == EM_CUDA && is_cubin_kernel(symbol)) {
       image.kernels.push_back(std::move(symbol.name));
     } else if (header.machine == EM_AMDGPU && symbol.name.ends_with(".kd")) {

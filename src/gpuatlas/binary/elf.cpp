@@ -39,6 +39,27 @@ bool takes_no_room(const ElfSection& section, const ElfHeader& header) {
   return section.type == SHT_NULL || section.type == SHT_NOBITS || device_memory;
 }
 
+struct ElfSegment {
+  std::uint32_t type = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;  ///< In the file.
+};
+
+std::vector<ElfSegment> read_segments(const Region& file, const ElfHeader& header) {
+  const std::size_t record = header.wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
+  const Bytes table = file.read(header.segments_at, header.segments_bytes, "the ELF segment table");
+  std::vector<ElfSegment> segments;
+  for (std::size_t at = 0; at + record <= table.size(); at += record) {
+    ElfFields fields(table.from(at + (header.wide ? 8 : 4)), header.wide);
+    ElfSegment segment{.type = table.u32(at), .offset = fields.address(), .address = fields.address()};
+    fields.address();
+    segment.size = fields.address();
+    segments.push_back(segment);
+  }
+  return segments;
+}
+
 }  // namespace
 
 bool is_elf(std::string_view head) {
@@ -74,6 +95,43 @@ ElfHeader read_elf_header(const Region& file) {
   return header;
 }
 
+ElfDynamic read_elf_dynamic(const Region& file, const ElfHeader& header) {
+  constexpr std::uint64_t kLongestPathList = 64 << 10;
+  const std::vector<ElfSegment> segments = read_segments(file, header);
+  const auto found = std::ranges::find(segments, std::uint32_t{PT_DYNAMIC}, &ElfSegment::type);
+  if (found == segments.end()) return {};
+
+  const Bytes table = file.read(found->offset, found->size, "the dynamic segment");
+  const std::size_t record = header.wide ? sizeof(Elf64_Dyn) : sizeof(Elf32_Dyn);
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> names;
+  std::uint64_t strings_address = 0;
+  for (std::size_t at = 0; at + record <= table.size(); at += record) {
+    ElfFields fields(table.from(at), header.wide);
+    const std::uint64_t tag = fields.address();
+    if (tag == DT_NULL) break;
+    if (tag == DT_STRTAB) strings_address = fields.address();
+    if (tag == DT_NEEDED || tag == DT_RPATH || tag == DT_RUNPATH) names.emplace_back(tag, fields.address());
+  }
+  const auto holder = std::ranges::find_if(segments, [&](const ElfSegment& segment) {
+    return segment.type == PT_LOAD && strings_address - segment.address < segment.size;
+  });
+  // A file of debugging data keeps the segments and none of their bytes.
+  if (names.empty() || holder == segments.end()) return {};
+
+  const Region strings = file.from(holder->offset + strings_address - holder->address);
+  ElfDynamic dynamic;
+  for (const auto& [tag, offset] : names) {
+    std::string name(strings.from(offset).head(kLongestPathList).text(0));
+    if (tag == DT_NEEDED)
+      dynamic.needed.push_back(std::move(name));
+    else if (tag == DT_RPATH)
+      dynamic.rpath = std::move(name);
+    else
+      dynamic.runpath = std::move(name);
+  }
+  return dynamic;
+}
+
 Elf::Elf(const Region& file, const ElfHeader& header) : file_(file), header_(header) {
   extend(0, header.wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), "the ELF header");
   extend(header.segments_at, header.segments_bytes, "the ELF segment table");
@@ -105,19 +163,14 @@ void Elf::read_sections() {
     if (takes_no_room(section, header_)) section.offset = section.size = 0;
     extend(section.offset, section.size, "an ELF section");
   }
+  if (names != SHN_UNDEF && sections_[names].type == SHT_NULL)
+    file_.damaged("the ELF section table is blank, as after a download that stopped", header_.sections_at);
   names_ = contents(sections_[names]).view();
 }
 
 void Elf::check_segments() {
-  const std::size_t record = header_.wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr);
-  const Bytes table = file_.read(header_.segments_at, header_.segments_bytes, "the ELF segment table");
-  for (std::size_t at = 0; at + record <= table.size(); at += record) {
-    ElfFields fields(table.from(at + (header_.wide ? 8 : 4)), header_.wide);
-    const std::uint64_t offset = fields.address();
-    fields.address();
-    fields.address();
-    extend(offset, fields.address(), "an ELF segment");
-  }
+  for (const ElfSegment& segment : read_segments(file_, header_))
+    extend(segment.offset, segment.size, "an ELF segment");
 }
 
 std::string_view Elf::name(const ElfSection& section, std::size_t most) const {

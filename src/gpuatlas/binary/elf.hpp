@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,6 +52,16 @@ struct ElfSymbol {
 
   bool defined() const { return section != 0; }
 };
+
+/// What a program or library asks of the dynamic loader.
+struct ElfDynamic {
+  std::vector<std::string> needed;
+  std::optional<std::string> rpath;
+  std::optional<std::string> runpath;
+};
+
+/// From the segments, as the loader reads it. Empty for a file that is linked statically.
+ElfDynamic read_elf_dynamic(const Region& file, const ElfHeader& header);
 
 /// The sections of an ELF file. Throws `BadInput` unless all of them lie within it.
 class Elf {

@@ -23,13 +23,13 @@ constexpr std::uint64_t kFamilyFlag = 0x200000;
 /// zlib in early toolkits, and a second scheme that is not known.
 constexpr std::uint64_t kOtherPackingFlags = 0x1000 | 0x4000;
 
-/// Nothing for the kinds that hold no code, such as an index.
-std::optional<Kind> entry_kind(std::uint16_t code) {
+Kind entry_kind(std::uint16_t code) {
   switch (code) {
-    case 1: return Kind::ptx;
-    case 2: return Kind::cubin;
-    case 8: return Kind::lto;
-    default: return std::nullopt;
+    case 0x1: return Kind::ptx;
+    case 0x2: return Kind::cubin;
+    case 0x8: return Kind::lto;
+    case 0x80: return Kind::tile_ir;
+    default: return Kind::unknown;
   }
 }
 
@@ -43,11 +43,15 @@ bool is_entry_header(Bytes header) {
 Image image_of_entry(Kind kind, Bytes header) {
   const std::uint64_t flags = header.u64(40);
   const std::uint32_t number = header.u32(28);
-  if (number < 10 || number > 999) throw_damaged("a fatbin entry names no target", header.origin());
+  const bool has_target = number >= 10 && number <= 999;
+  if (!has_target && kind != Kind::unknown) throw_damaged("a fatbin entry names no target", header.origin());
   const Suffix suffix = (flags & kSpecificFlag) != 0 ? Suffix::a
                         : (flags & kFamilyFlag) != 0 ? Suffix::f
                                                      : Suffix::base;
-  Image image{.kind = kind, .target = nvidia_target(static_cast<int>(number), suffix)};
+  Image image{.kind = kind};
+  if (has_target) image.target = nvidia_target(static_cast<int>(number), suffix);
+  if (!has_target) image.foreign_target = "unknown";
+  if (kind == Kind::tile_ir) image.toolkit = Version{header.u8(27), header.u8(26)};
   if (kind == Kind::ptx) image.ptx_version = Version{header.u16(26), header.u16(24)};
   if (kind == Kind::cubin) image.toolkit = oldest_toolkit_for_abi(header.u16(24), image.target);
   image.compression = (flags & kZstdFlag) != 0  ? Compression::zstd
@@ -74,7 +78,7 @@ void learn_from_code(Image& image, const Region& code, bool open) {
   }
   image.toolkit = found.toolkit;
   image.relocatable = found.relocatable;
-  image.hollow = found.hollow;
+  image.empty = found.empty;
   image.self_contained = found.self_contained;
   image.kernels = std::move(found.kernels);
 }
@@ -110,9 +114,7 @@ void glance_at_payload(Image& image, const Region& payload) {
     payload.damaged("a fatbin entry states a size that its data cannot unpack to");
   }
   if (image.kind != Kind::cubin) return;
-  const std::string head = image.compression == Compression::lz4
-                               ? unpack_lz4(payload, image.unpacked_bytes, kElfHeader)
-                               : std::string(payload.head(kElfHeader).view());
+  const std::string head = unpack_start(image, payload, kElfHeader);
   if (head.size() < kElfHeader || !is_device_elf(head)) payload.damaged("a cubin entry holds no cubin");
   MemorySource source(head, payload.budget());
   const ElfHeader header = read_elf_header(Region(source));
@@ -122,9 +124,10 @@ void glance_at_payload(Image& image, const Region& payload) {
 }
 
 void read_payload(Image& image, const Region& payload, const Depth& depth) {
+  if (image.kind == Kind::unknown) return;
   if (payload.size() == 0 || image.unpacked_bytes == 0) payload.damaged("a fatbin entry is empty");
   payload.budget().foresee(image.unpacked_bytes);
-  if (image.obfuscated || image.kind == Kind::lto) return;
+  if (image.obfuscated || image.kind == Kind::lto || image.kind == Kind::tile_ir) return;
   glance_at_payload(image, payload);
   const bool open = depth.open || image.unpacked_bytes <= depth.open_up_to;
   if (!open && !(image.kind == Kind::cubin && depth.identify && depth.identify(image))) return;
@@ -132,25 +135,63 @@ void read_payload(Image& image, const Region& payload, const Depth& depth) {
   unpack_entry(image, payload, open);
 }
 
-/// Returns the entry's length.
-std::uint64_t read_entry(const Region& rest, const Depth& depth, Container& container) {
-  const Bytes start = rest.head(kEntryHeader);
-  if (!is_entry_header(start)) rest.damaged("a fatbin entry has no valid header");
-  const Bytes header = rest.read(0, start.u32(4), "a fatbin entry");
-  const Region stored = rest.sub(header.size(), header.u64(8), "a fatbin entry");
-  const std::uint64_t length = header.size() + stored.size();
-  const std::optional<Kind> kind = entry_kind(header.u16(0));
-  if (!kind) return length;
+/// Reads the entries of one container.
+class EntryReader {
+ public:
+  EntryReader(const Depth& depth, Container& container) : depth_(depth), container_(container) {}
 
-  rest.budget().spend(kImageCost);
-  Image& image = container.images.emplace_back(image_of_entry(*kind, header));
-  if (header.u32(32) != 0 && fits(header.u32(32), header.u32(36), header.size())) {
-    container.source = header.slice(header.u32(32), header.u32(36)).text(0, 1024);
+  void read_all(const Region& entries) {
+    for (std::uint64_t at = 0; at < entries.size();) at += read_entry(entries.from(at));
+    for (const PendingPtx& ptx : pending_) {
+      if (depth_.ptx.wanted(ptx.entry, container_.images)) read_ptx(ptx);
+    }
   }
-  const bool packed = image.compression != Compression::none;
-  read_payload(image, packed ? stored.sub(0, header.u32(16), "a packed fatbin entry") : stored, depth);
-  return length;
-}
+
+ private:
+  /// PTX that is wanted unless a later entry shows otherwise. A stream moves on, so there it is copied.
+  struct PendingPtx {
+    std::size_t entry = 0;
+    Region payload;
+    std::string copy;
+  };
+
+  /// Returns the entry's length.
+  std::uint64_t read_entry(const Region& rest) {
+    const Bytes start = rest.head(kEntryHeader);
+    if (!is_entry_header(start)) rest.damaged("a fatbin entry has no valid header");
+    const Bytes header = rest.read(0, start.u32(4), "a fatbin entry");
+    const Region stored = rest.sub(header.size(), header.u64(8), "a fatbin entry");
+    const std::uint64_t length = header.size() + stored.size();
+
+    rest.budget().spend(kImageCost);
+    Image& image = container_.images.emplace_back(image_of_entry(entry_kind(header.u16(0)), header));
+    if (header.u32(32) != 0 && fits(header.u32(32), header.u32(36), header.size())) {
+      container_.source = header.slice(header.u32(32), header.u32(36)).text(0, 1024);
+    }
+    const bool packed = image.compression != Compression::none;
+    const Region payload = packed ? stored.sub(0, header.u32(16), "a packed fatbin entry") : stored;
+    const std::size_t entry = container_.images.size() - 1;
+    const bool readable_ptx = image.kind == Kind::ptx && !image.obfuscated;
+    if (readable_ptx && depth_.ptx.wanted && depth_.ptx.wanted(entry, container_.images)) {
+      pending_.push_back({entry, payload});
+      if (!payload.in_memory()) pending_.back().copy = payload.head(payload.size()).view();
+    }
+    read_payload(image, payload, depth_);
+    return length;
+  }
+
+  void read_ptx(const PendingPtx& ptx) {
+    Image& image = container_.images[ptx.entry];
+    require_readable_ptx(image.unpacked_bytes);
+    MemorySource copy(ptx.copy, ptx.payload.budget());
+    const Region payload = ptx.payload.in_memory() ? ptx.payload : Region(copy);
+    image.ptx_report = depth_.ptx.read(unpack_start(image, payload, image.unpacked_bytes), PtxOrigin::fatbin);
+  }
+
+  const Depth& depth_;
+  Container& container_;
+  std::vector<PendingPtx> pending_;
+};
 
 }  // namespace
 
@@ -163,7 +204,7 @@ std::optional<Container> read_fatbin(const Region& rest, const Depth& depth, boo
 
   const Region entries = rest.sub(kFatbinHeader, start.u64(8), "a fatbin container");
   Container container{Packaging::fatbin, rest.start(), kFatbinHeader + entries.size()};
-  for (std::uint64_t at = 0; at < entries.size();) at += read_entry(entries.from(at), depth, container);
+  EntryReader(depth, container).read_all(entries);
   return container;
 }
 

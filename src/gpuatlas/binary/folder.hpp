@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpuatlas/binary/source.hpp"
-#include "gpuatlas/os/file.hpp"
+#include "gpuatlas/binary/inventory.hpp"
 
 namespace gpuatlas::binary {
 
@@ -15,18 +14,19 @@ struct FolderFile {
   std::uint64_t size = 0;
 };
 
-/// The regular files below a folder, largest first, each once however many links it has. Links to files are
-/// followed; links to folders, dangling links, pipes and devices are passed over. Throws `BadInput`.
-std::vector<FolderFile> list_folder(const std::filesystem::path& folder);
+struct FolderListing {
+  std::vector<FolderFile> files;  ///< Largest first.
+  std::vector<Unread> unread;     ///< The folders below it that could not be listed.
+};
 
-/// Valid while `input` lives.
-inline Release releasing(const os::InputFile& input) {
-  return [&input](std::string_view part) { input.release(part); };
-}
+enum class FolderKind : std::uint8_t {
+  any,
+  source_tree,  ///< Only files named as code count, and none in build folders, hidden ones or environments.
+};
 
-bool is_folder(const std::filesystem::path& path);
-
-/// The path, or "standard input" for `-`.
-std::string input_name(const std::filesystem::path& path);
+/// The regular files below a folder, each once however many links lead to it. Links are followed, unless they
+/// dangle or lead to a folder that holds this one. Of a conda installation, the package cache and the other
+/// environments are left out. Throws `BadInput` if the folder itself cannot be listed.
+FolderListing list_folder(const std::filesystem::path& folder, FolderKind kind = FolderKind::any);
 
 }  // namespace gpuatlas::binary

@@ -5,17 +5,19 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <mutex>
+#include <set>
 #include <tuple>
 
 #include "gpuatlas/base/text.hpp"
-#include "gpuatlas/binary/archive.hpp"
+#include "gpuatlas/binary/file_names.hpp"
 #include "gpuatlas/binary/folder.hpp"
-#include "gpuatlas/binary/zip.hpp"
-#include "gpuatlas/os/file.hpp"
+#include "gpuatlas/binary/linked_libraries.hpp"
+#include "gpuatlas/binary/walker.hpp"
 #include "gpuatlas/os/parallel.hpp"
+#include "gpuatlas/ptx/lexer.hpp"
 
 namespace gpuatlas::binary {
+namespace fs = std::filesystem;
 namespace {
 
 /// More threads gain little, and each holds its own window.
@@ -23,163 +25,175 @@ unsigned reader_threads(std::uint64_t bytes) {
   return bytes < (1 << 20) ? 1 : std::min(os::core_count(), 6U);
 }
 
-/// Puts the file's name before the cause of a failure.
+/// Puts the file's name before the cause of a failure, unless that has it already.
 template <class Work>
-void naming(std::string_view name, Work work) try {
+void naming(const std::string& name, Work work) try {
   work();
-} catch (const BadInput& error) {
-  throw BadInput(fmt::format("{}: {}", text::printable(name), error.what()), error.fix());
-} catch (const CannotTell& error) {
-  throw CannotTell(fmt::format("{}: {}", text::printable(name), error.what()), error.fix());
+} catch (const ptx::SyntaxError& error) {
+  throw BadInput(fmt::format("{}:{}: {}", text::printable(name, 4096), error.line(), error.what()),
+                 error.fix());
+} catch (const Error& error) {
+  const std::string printed = text::printable(name);
+  if (std::string_view(error.what()).starts_with(printed + " ")) throw;
+  const std::string cause = fmt::format("{}: {}", printed, error.what());
+  if (dynamic_cast<const BadInput*>(&error) != nullptr) throw BadInput(cause, error.fix());
+  if (dynamic_cast<const CannotTell*>(&error) != nullptr) throw CannotTell(cause, error.fix());
+  throw;
 }
 
-class Walker {
+/// Makes one inventory, from an input and the files that it refers to.
+class Inspection {
  public:
-  Walker(Inventory& inventory, const InspectOptions& options) : inventory_(inventory), options_(options) {}
+  Inspection(std::string name, const InspectOptions& options)
+      : inventory_{.path = std::move(name)},
+        options_(options),
+        walker_(options.depth, [this](std::uint64_t bytes) { advance(bytes); }) {}
 
-  /// A file on disk or in memory.
-  Format read_file(std::string_view bytes, const Release& release, const std::string& path, unsigned jobs) {
-    Budget budget(bytes.size());
-    MemorySource source(bytes, budget, release);
-    Depth depth = options_.depth;
-    depth.open |= bytes.size() <= kAlwaysOpenedBytes;
-    return read(Region(source), {path, depth, jobs, 0});
+  void read_bytes(std::string_view bytes) {
+    inventory_.bytes = bytes.size();
+    naming(inventory_.path,
+           [&] { inventory_.format = walker_.read_bytes(bytes, {}, "", reader_threads(bytes.size())); });
   }
 
-  void advance(std::uint64_t bytes) {
-    if (options_.progress) options_.progress(std::min(done_ += bytes, inventory_.bytes), inventory_.bytes);
+  void read_file(const fs::path& path) {
+    os::InputStream input(path);
+    const bool is_pipe = input.size() == 0;
+    inventory_.bytes = input.size();
+    naming(inventory_.path,
+           [&] { inventory_.format = walker_.read_input(input, "", reader_threads(input.size())); });
+    if (is_pipe) inventory_.bytes = done_;
+    if (is_pipe || path == "-") return;
+    if (options_.follow_links && inventory_.format == Format::elf) read_linked_libraries(path);
+    read_named_kpacks(path);
   }
 
-  void finish() {
-    std::ranges::stable_sort(inventory_.files, {}, &CodeFile::path);
-    std::ranges::sort(inventory_.skipped);
+  void read_folder(const fs::path& folder) {
+    inventory_.format = Format::folder;
+    read_listing(folder, list_folder(folder), "");
+    std::set<std::string> trees;
+    for (const PackageRecord& record : merged_records(walker_.findings())) {
+      const bool installed_here = !walker_.findings().archives.contains(record.base);
+      if (installed_here && !record.source_tree.empty() && trees.insert(record.source_tree).second)
+        read_source_tree(record.source_tree, folder);
+    }
+  }
+
+  Inventory finish() {
+    Findings& findings = walker_.findings();
+    if (inventory_.format == Format::data && findings.files.empty() &&
+        text::lower(inventory_.path).ends_with(".ptx"))
+      throw BadInput(text::printable(inventory_.path) + ": PTX must begin with a valid .version and .target");
+    naming(inventory_.path, [&] { apply_layers(findings); });
+    std::ranges::stable_sort(findings.files, {}, &CodeFile::path);
+    join_kpacks(findings);
+    std::ranges::stable_sort(findings.unread, {}, &Unread::path);
+    inventory_.packages = attribute_to_packages(findings);
+    inventory_.files_read = findings.files_read;
+    inventory_.files = std::move(findings.files);
+    inventory_.unread = std::move(findings.unread);
+    return std::move(inventory_);
   }
 
  private:
-  struct Place {
-    std::string path;
-    const Depth& depth;
-    unsigned jobs;
-    int nesting;
-
-    Place inner(std::string inner_path, unsigned inner_jobs) const {
-      if (nesting == kDeepestNesting) {
-        throw BadInput(fmt::format("archives are nested more than {} deep", kDeepestNesting));
-      }
-      return {std::move(inner_path), depth, inner_jobs, nesting + 1};
-    }
-  };
-
-  Format read(const Region& file, const Place& place) {
-    const Format format = detect_format(file);
-    if (format == Format::zip) {
-      read_zip(file, place);
-    } else if (format == Format::archive) {
-      for_each_archive_member(file, [&](const std::string& name, const Region& member) {
-        const std::string path = place.path.empty() ? name : fmt::format("{}({})", place.path, name);
-        naming(name, [&] { read(member, place.inner(path, place.jobs)); });
-      });
-    } else {
-      read_leaf(file, format, place);
-    }
-    return format;
+  void advance(std::uint64_t bytes) {
+    done_ += bytes;
+    if (options_.progress)
+      options_.progress(std::min<std::uint64_t>(done_, inventory_.bytes), inventory_.bytes);
   }
 
-  void read_leaf(const Region& file, Format format, const Place& place) {
-    const bool compressed = format == Format::data && !whole_file_compression(file).empty();
-    CodeFile found = read_code_file(file, format, place.depth, place.jobs);
-    found.path = place.path;
-    if (compressed || !found.containers.empty()) file.budget().spend(4 * place.path.size());
-    const std::lock_guard lock(mutex_);
-    ++inventory_.files_read;
-    if (compressed && found.containers.empty()) inventory_.skipped.push_back(place.path);
-    if (!found.containers.empty()) inventory_.files.push_back(std::move(found));
-  }
-
-  void read_zip(const Region& zip, const Place& place) {
-    std::vector<ZipMember> members = list_zip(zip);
-    const unsigned jobs = zip.in_memory() ? place.jobs : 1;
-    // Large members go first, as they take longest. The small ones stay in order, and are released in runs.
-    const auto is_large = [](const ZipMember& member) { return member.packed_size >= (4 << 20); };
-    if (jobs > 1) {
-      std::ranges::stable_sort(members, std::greater(),
-                               [&](const ZipMember& member) { return is_large(member) ? member.size : 0; });
-    }
-    std::uint64_t released = 0;
-    os::parallel_for(members.size(), jobs, [&](std::size_t i) {
-      const ZipMember& member = members[i];
-      naming(member.name, [&] {
-        const std::unique_ptr<Unpacked> contents = open_zip_member(zip, member);
-        read(Region(*contents),
-             place.inner(place.path.empty() ? member.name : place.path + "/" + member.name, 1));
-        contents->finish();
-      });
-      if (is_large(member)) return;
-      const std::lock_guard lock(mutex_);
-      zip.release_behind(released, member.offset);
+  void read_listing(const fs::path& folder, FolderListing listing, const std::string& prefix) {
+    for (Unread& unread : listing.unread)
+      walker_.findings().unread.push_back({prefix + unread.path, unread.reason});
+    for (const FolderFile& file : listing.files) inventory_.bytes += file.size;
+    os::parallel_for(listing.files.size(), reader_threads(inventory_.bytes), [&](std::size_t i) {
+      const std::string& path = listing.files[i].path;
+      walker_.read_one_of_many(folder / path, prefix + path, 1);
     });
   }
 
-  Inventory& inventory_;
+  /// An editable install leaves its compiled files where they were built.
+  void read_source_tree(const fs::path& tree, const fs::path& folder) {
+    std::error_code ignored;
+    const fs::path inside =
+        fs::weakly_canonical(tree, ignored).lexically_relative(fs::weakly_canonical(folder, ignored));
+    if (!inside.empty() && *inside.begin() != "..") return;
+    const std::string prefix = (tree / "").string();
+    try {
+      read_listing(tree, list_folder(tree, FolderKind::source_tree), prefix);
+    } catch (const BadInput& error) {
+      walker_.findings().unread.push_back({prefix, error.what()});
+    }
+  }
+
+  void read_linked_libraries(const fs::path& program) {
+    for (const LinkedLibrary& library : linked_libraries(program)) {
+      const NameKind kind = kind_of_name(last_name(library.name));
+      inventory_.links_compiler |= kind == NameKind::compiler;
+      if (kind == NameKind::compiler || kind == NameKind::tool) continue;
+      if (library.path.empty()) {
+        walker_.findings().unread.push_back(
+            {library.name, "it is linked, and is not on the loader's path or in LD_LIBRARY_PATH"});
+      } else {
+        std::error_code ignored;
+        const fs::path real =
+            fs::weakly_canonical(library.path.parent_path(), ignored) / library.path.filename();
+        walker_.read_one_of_many(real, real.string(), os::core_count());
+      }
+    }
+    for (CodeFile& file : walker_.findings().files) file.dependency = !file.path.empty();
+    for (Unread& unread : walker_.findings().unread) unread.dependency = true;
+  }
+
+  /// The archives of split ROCm libraries lie outside the file that was named.
+  void read_named_kpacks(const fs::path& input) {
+    std::error_code ignored;
+    std::map<std::string, fs::path> archives;
+    for (const CodeFile& file : walker_.findings().files) {
+      if (!file.kpack || !(file.path.empty() || file.dependency)) continue;
+      const fs::path library = fs::weakly_canonical(file.dependency ? fs::path(file.path) : input, ignored);
+      for (const fs::path pattern : file.kpack->patterns) {
+        for (const fs::path& found :
+             fs::directory_iterator(library.parent_path() / pattern.parent_path(), ignored)) {
+          if (!text::glob_match(pattern.filename().string(), found.filename().string())) continue;
+          const fs::path named = fs::path(folder_of(file.path)) / pattern.parent_path() / found.filename();
+          if (fs::is_regular_file(found, ignored)) archives[named.lexically_normal().string()] = found;
+        }
+      }
+    }
+    for (const auto& [name, path] : archives) walker_.read_one_of_many(path, name, 1);
+    // What is left of these archives after `join_kpacks` belongs to other libraries.
+    for (CodeFile& file : walker_.findings().files) file.dependency |= archives.contains(file.path);
+  }
+
+  Inventory inventory_;
   const InspectOptions& options_;
-  std::mutex mutex_;
+  Walker walker_;
   std::atomic<std::uint64_t> done_ = 0;
 };
 
-Inventory inspect_folder(const std::filesystem::path& folder, const InspectOptions& options) {
-  const std::vector<FolderFile> files = list_folder(folder);
-  Inventory inventory{.path = folder.string(), .format = Format::folder};
-  for (const FolderFile& file : files) inventory.bytes += file.size;
-  Walker walker(inventory, options);
-  os::parallel_for(files.size(), reader_threads(inventory.bytes), [&](std::size_t i) {
-    const std::filesystem::path path = folder / files[i].path;
-    const os::InputFile input(path);
-    naming(path.string(), [&] { walker.read_file(input.bytes(), releasing(input), files[i].path, 1); });
-    walker.advance(files[i].size);
-  });
-  walker.finish();
-  return inventory;
-}
-
 }  // namespace
 
-bool resembles_ptx(std::string_view bytes, std::string_view name) {
-  if (text::lower(name).ends_with(".ptx")) return true;
-  const std::string_view start = bytes.substr(0, 4096);
-  return !text::contains(start, std::string_view("\0", 1)) &&
-         std::ranges::any_of(text::lines(text::without_bom(start)), [](std::string_view line) {
-           line = text::trim(line);
-           return line.starts_with(".version") || line.starts_with(".target") ||
-                  line.starts_with(".visible") || line.starts_with(".entry");
-         });
-}
-
 Inventory inspect_bytes(std::string_view bytes, std::string name, const InspectOptions& options) {
-  Inventory inventory{.path = std::move(name), .bytes = bytes.size()};
-  Walker walker(inventory, options);
-  const Release passed = [&](std::string_view part) {
-    if (options.release) options.release(part);
-    walker.advance(part.size());
-  };
-  naming(inventory.path, [&] {
-    inventory.format = walker.read_file(bytes, passed, "", reader_threads(bytes.size()));
-    if (inventory.format == Format::data && !inventory.skipped.empty()) {
-      throw CannotTell("it is compressed as a whole, and only zip files are looked into",
-                       "unpack it and name the folder");
-    }
-    if (inventory.format == Format::data && inventory.files.empty() && resembles_ptx(bytes, inventory.path)) {
-      throw BadInput("PTX must begin with a valid .version and .target",
-                     "begin it with lines such as `.version 8.0` and `.target sm_80`, saved as ASCII");
-    }
-  });
-  walker.finish();
-  return inventory;
+  Inspection inspection(std::move(name), options);
+  inspection.read_bytes(bytes);
+  return inspection.finish();
 }
 
-Inventory inspect(const std::filesystem::path& path, const InspectOptions& options) {
-  if (is_folder(path)) return inspect_folder(path, options);
-  const os::InputFile input(path);
-  return inspect_bytes(input.bytes(), input_name(path), {options.depth, options.progress, releasing(input)});
+Inventory inspect(const fs::path& path, const InspectOptions& options) {
+  Inspection inspection(os::input_name(path), options);
+  if (os::is_folder(path)) {
+    inspection.read_folder(path);
+  } else {
+    inspection.read_file(path);
+  }
+  return inspection.finish();
+}
+
+void require_undamaged(const Inventory& inventory) {
+  const auto damaged = std::ranges::find_if(inventory.unread, &Unread::damaged);
+  if (inventory.format == Format::folder || damaged == inventory.unread.end()) return;
+  throw BadInput(fmt::format("{}: {}: {}", text::printable(inventory.path), text::printable(damaged->path),
+                             damaged->reason));
 }
 
 std::vector<TargetTotal> totals_by_target(const Inventory& inventory) {

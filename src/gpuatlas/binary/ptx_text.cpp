@@ -1,5 +1,7 @@
 #include "gpuatlas/binary/ptx_text.hpp"
 
+#include <algorithm>
+
 #include "gpuatlas/base/text.hpp"
 
 namespace gpuatlas::binary {
@@ -90,14 +92,44 @@ std::optional<Image> identify_ptx(const Region& text) {
 }
 
 void open_ptx(const Region& text, Image& image) {
-  image.hollow = true;
+  image.empty = true;
   PtxWords words(text);
   for (std::string word = words.next(); !word.empty(); word = words.next()) {
-    if (word == ".entry" || word == ".func" || word == ".global" || word == ".const") image.hollow = false;
+    if (word == ".entry" || word == ".func" || word == ".global" || word == ".const") image.empty = false;
     if (word != ".entry") continue;
     image.kernels.push_back(words.next());
     text.budget().spend(image.kernels.back().size() + 256);
   }
+}
+
+void require_readable_ptx(std::uint64_t bytes) {
+  constexpr std::uint64_t kLongestModule = 256 << 20;
+  if (bytes > kLongestModule) throw CannotTell("it holds a PTX module over the limit of 256 MiB");
+}
+
+std::string ptx_string(const Region& rest) {
+  constexpr std::uint64_t kLongestHeader = 512;
+  if (!rest.head(kPtxMagic.size()).view().starts_with(kPtxMagic) ||
+      !identify_ptx(rest.sub(0, rest.head(kLongestHeader).size(), "PTX"))) {
+    return {};
+  }
+  // Rust and Go end a string with no NUL, so the next module or any other byte may follow it.
+  const auto ends_text = [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); };
+  constexpr std::string_view kNextModule = "\n.version ";
+  std::string module;
+  for (bool ended = false; !ended;) {
+    const std::string_view bytes = rest.chunk(module.size()).substr(0, 64 << 10);
+    const std::string_view text(bytes.begin(), std::ranges::find_if(bytes, ends_text));
+    rest.budget().spend(text.size());
+    require_readable_ptx(module.size() + text.size());
+    const std::size_t searched = module.size() - std::min(module.size(), kNextModule.size());
+    const std::size_t next = module.append(text).find(kNextModule, searched);
+    ended = text.size() < bytes.size() || bytes.empty() || next != std::string::npos;
+    module.resize(std::min(next, module.size()));
+  }
+  const std::size_t last_line = module.rfind("\n}");
+  module.resize(last_line != std::string::npos ? last_line + 2 : module.rfind('}') + 1);
+  return text::contains(module, ".entry") ? module : std::string();
 }
 
 }  // namespace gpuatlas::binary

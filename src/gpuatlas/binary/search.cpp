@@ -1,10 +1,15 @@
 #include "gpuatlas/binary/search.hpp"
 
+#include <elf.h>
+
 #include <array>
 
 #include "gpuatlas/binary/bundle.hpp"
 #include "gpuatlas/binary/device_elf.hpp"
 #include "gpuatlas/binary/fatbin.hpp"
+#include "gpuatlas/binary/offload.hpp"
+#include "gpuatlas/binary/ptx_text.hpp"
+#include "gpuatlas/binary/sample.hpp"
 #include "gpuatlas/binary/signature.hpp"
 #include "gpuatlas/binary/unpacked.hpp"
 #include "gpuatlas/os/interrupt.hpp"
@@ -26,10 +31,22 @@ auto unless_damaged(const Region& rest, Read read) -> decltype(read()) try {
   return {};
 }
 
+/// Opening goes back from the tables at the end, which in a stream is cheap only while the start is held.
+Image open_or_identify(const Region& rest) {
+  const ElfHeader header = read_elf_header(rest);
+  if (rest.in_memory() || header.sections_at <= Region::kMostHeld) return open_device_elf(rest);
+  Image image = identify_device_elf(rest);
+  const std::uint64_t table =
+      std::uint64_t{header.section_count} * (header.wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
+  rest.read(header.sections_at, table, "the ELF section table");
+  image.bytes = header.sections_at + table;
+  return image;
+}
+
 std::optional<Container> read_bare_elf(const Region& rest, bool certain) {
   if (!is_device_elf(rest.head(kElfIdentity).view())) return std::nullopt;
   const auto read = [&]() -> std::optional<Container> {
-    Image image = open_device_elf(rest);
+    Image image = open_or_identify(rest);
     const std::uint64_t bytes = image.bytes;
     return bare_container(std::move(image), rest.start(), bytes);
   };
@@ -61,12 +78,22 @@ std::optional<Container> read_packed_elf(const Region& rest, const Depth& depth)
                         depth.open ? code->finish() : zstd_frame_length(rest));
 }
 
+std::optional<Container> read_ptx_string(const Region& rest, const Depth& depth) {
+  const std::string text = ptx_string(rest);
+  if (text.empty()) return std::nullopt;
+  return bare_container(read_ptx_module(text, rest.budget(), depth, PtxOrigin::string), rest.start(),
+                        text.size());
+}
+
 std::optional<Container> read_candidate(Signature signature, const Region& rest, const Depth& depth,
-                                        bool certain) {
+                                        Searched what, bool at_start) {
+  const bool certain = what == Searched::gpu_code && at_start;
   switch (signature) {
     case Signature::fatbin: return read_fatbin(rest, depth, certain);
     case Signature::elf: return read_bare_elf(rest, certain);
     case Signature::zstd: return read_packed_elf(rest, depth);
+    case Signature::offload: return read_offload_binary(rest);
+    case Signature::ptx: return what == Searched::host_file ? read_ptx_string(rest, depth) : std::nullopt;
     case Signature::bundle:
     case Signature::packed_bundle: break;
   }
@@ -84,8 +111,25 @@ Container bare_container(Image image, std::uint64_t offset, std::uint64_t bytes)
   return container;
 }
 
-std::vector<Container> search(const Region& file, std::uint64_t length, const Depth& depth, bool certain) {
+Image read_ptx_module(std::string_view text, Budget& budget, const Depth& depth, PtxOrigin origin) {
+  MemorySource source(text, budget);
+  const Region module(source);
+  std::optional<Image> image = identify_ptx(module);
+  if (!image) module.damaged("PTX does not begin with .version and .target");
+  if (depth.open || origin == PtxOrigin::string) open_ptx(module, *image);
+  if (depth.ptx.read) image->ptx_report = depth.ptx.read(text, origin);
+  return std::move(*image);
+}
+
+std::vector<Container> search(const Region& file, std::uint64_t length, const Depth& asked, Searched what) {
   constexpr std::uint64_t kLongestStep = 2 << 20;
+  Sampler sampler;
+  Depth depth = asked;
+  if (asked.sample) {
+    depth.identify = [&](const Image& cubin) {
+      return sampler.wants_toolkit(cubin) || (asked.identify && asked.identify(cubin));
+    };
+  }
   std::uint64_t released = 0;
   std::vector<Container> found;
   for (std::uint64_t at = 0; at < length && fits(at, kSignatureBytes, file.size());) {
@@ -93,17 +137,18 @@ std::vector<Container> search(const Region& file, std::uint64_t length, const De
     file.release_behind(released, at);
     const std::uint64_t starts = std::min(length - at, kLongestStep);
     const std::string_view bytes = file.chunk(at, kSignatureBytes).substr(0, starts + kSignatureBytes - 1);
+    if (bytes.size() < kSignatureBytes) break;
     const std::optional<SignatureHit> hit = find_signature(bytes);
     if (!hit) {
       at += bytes.size() - (kSignatureBytes - 1);
       continue;
     }
     at += hit->offset;
-    std::optional<Container> container =
-        read_candidate(hit->signature, file.from(at), depth, certain && at == 0);
+    std::optional<Container> container = read_candidate(hit->signature, file.from(at), depth, what, at == 0);
     at += container ? container->bytes : 1;
     if (!container) continue;
     file.budget().spend(kImageCost);
+    sampler.name_kernel(*container, file, depth.sample && !depth.open);
     found.push_back(std::move(*container));
   }
   return found;

@@ -8,7 +8,7 @@
 namespace gpuatlas::binary {
 
 /// What four bytes may be the start of.
-enum class Signature : std::uint8_t { fatbin, zstd, elf, bundle, packed_bundle };
+enum class Signature : std::uint8_t { fatbin, zstd, elf, bundle, packed_bundle, offload, ptx };
 
 inline constexpr std::size_t kSignatureBytes = 4;
 

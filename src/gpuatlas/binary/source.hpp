@@ -26,6 +26,9 @@ class Budget {
 
   explicit Budget(std::uint64_t file_size) : limit_(kFloor + kPerByte * file_size) {}
 
+  /// For a pipe, whose size shows only as it is read.
+  void allow_for(std::uint64_t more_input) { limit_ += kPerByte * more_input; }
+
   /// Both throw `TooLarge`; `foresee` spends nothing.
   void spend(std::uint64_t bytes);
   void foresee(std::uint64_t bytes) const;
@@ -35,31 +38,52 @@ class Budget {
   std::atomic<std::uint64_t> spent_ = 0;
 };
 
+/// What a member of an archive costs in a `Budget`, so that their number is bounded too.
+inline constexpr std::uint64_t kMemberCost = 1024;
+
+/// The size of a stream until its end has been read.
+inline constexpr std::uint64_t kUnknownSize = std::uint64_t{1} << 62;
+
 /// Bytes that are in memory, or that are unpacked as they are read. Readers go forward wherever they can,
-/// so the same code serves a mapped file and a member of a wheel.
+/// so the same code serves a mapped file, a member of a wheel and a pipe.
 class Source {
  public:
-  Source(std::uint64_t size, Budget& budget) : size_(size), budget_(budget) {}
+  /// What it takes to read bytes again.
+  enum class Access : std::uint8_t {
+    random,   ///< Nothing: views stay valid, and threads may share the source.
+    restart,  ///< Beyond the bytes that are held, unpacking from the start again.
+    forward,  ///< Beyond the bytes that are held, it is not possible.
+  };
+
+  Source(std::uint64_t size, Budget& budget, Access access) : size_(size), budget_(budget), access_(access) {}
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   virtual ~Source() = default;
 
   std::uint64_t size() const { return size_; }
   Budget& budget() const { return budget_; }
+  Access access() const { return access_; }
 
-  /// Any order of reads costs the same, views stay valid, and threads may share it.
-  virtual bool in_memory() const = 0;
-
-  /// `length` bytes, which must lie within `size()`, and what follows them if it is at hand. The view lasts
-  /// until the next call.
+  /// `length` bytes, and what follows them if it is at hand. Fewer come only where a stream of unknown size
+  /// ends. The view lasts until the next call.
   virtual std::string_view at_least(std::uint64_t offset, std::uint64_t length) = 0;
+
+  /// The first offset that can be read without going back over a stream.
+  virtual std::uint64_t oldest_held() const { return 0; }
+
+  /// Asks that this many bytes stay held behind each read.
+  virtual void keep_history(std::uint64_t /*bytes*/) {}
 
   /// These bytes have been read, and are unlikely to be read again.
   virtual void release(std::uint64_t /*offset*/, std::uint64_t /*length*/) const {}
 
+ protected:
+  void set_size(std::uint64_t size) { size_ = size; }
+
  private:
   std::uint64_t size_;
   Budget& budget_;
+  Access access_;
 };
 
 /// Given the parts of a mapped file that have been read, to keep the resident size small. May be empty.
@@ -68,8 +92,7 @@ using Release = std::function<void(std::string_view)>;
 class MemorySource final : public Source {
  public:
   MemorySource(std::string_view bytes, Budget& budget, Release release = {})
-      : Source(bytes.size(), budget), bytes_(bytes), release_(std::move(release)) {}
-  bool in_memory() const override { return true; }
+      : Source(bytes.size(), budget, Access::random), bytes_(bytes), release_(std::move(release)) {}
   std::string_view at_least(std::uint64_t offset, std::uint64_t) override { return bytes_.substr(offset); }
   void release(std::uint64_t offset, std::uint64_t length) const override {
     if (release_) release_(bytes_.substr(offset, length));
@@ -86,9 +109,15 @@ class Region {
   explicit Region(Source& source) : source_(&source), size_(source.size()) {}
 
   std::uint64_t start() const { return start_; }
-  std::uint64_t size() const { return size_; }
+  /// Of the rest of a stream of unknown size, this is too large until the end has been read.
+  std::uint64_t size() const { return size_ != kUnknownSize ? size_ : source_->size() - start_; }
+  /// Reads a stream of unknown size to its end.
+  std::uint64_t final_size() const;
   Budget& budget() const { return source_->budget(); }
-  bool in_memory() const { return source_->in_memory(); }
+  bool in_memory() const { return source_->access() == Source::Access::random; }
+  bool forward_only() const { return source_->access() == Source::Access::forward; }
+  /// Whether a read at `offset` does not go back over a stream.
+  bool holds(std::uint64_t offset) const { return start_ + offset >= source_->oldest_held(); }
 
   /// These throw `BadInput`, saying that `what` is cut off.
   Region sub(std::uint64_t offset, std::uint64_t length, std::string_view what) const;
@@ -102,8 +131,13 @@ class Region {
   std::string_view chunk(std::uint64_t offset, std::uint64_t least = 1) const;
   std::optional<std::uint64_t> find(std::string_view needle, std::uint64_t offset = 0) const;
 
-  /// Before reads in any order: keeps a packed region of moderate size unpacked.
+  /// The largest stretch of a stream that is held for reads in any order.
+  static constexpr std::uint64_t kMostHeld = 32 << 20;
+
+  /// Before reads in any order: keeps a packed region of up to `kMostHeld` bytes unpacked.
   void hold() const;
+  /// Before a pass that may look back: keeps that much behind it, if the stream cannot be read again.
+  void keep_history() const;
 
   /// Called as a pass moves on to `offset`: now and then releases what lies between `mark` and there.
   void release_behind(std::uint64_t& mark, std::uint64_t offset) const;

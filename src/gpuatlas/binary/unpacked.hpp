@@ -5,26 +5,23 @@
 #include <optional>
 
 #include "gpuatlas/binary/decoder.hpp"
-#include "gpuatlas/binary/source.hpp"
+#include "gpuatlas/binary/image.hpp"
+#include "gpuatlas/binary/window.hpp"
 
 namespace gpuatlas::binary {
 
-/// A packed stream, unpacked only as far as it is read, through a window of a few megabytes. A read behind
-/// the window starts the stream again.
-class Unpacked final : public Source {
+/// A packed stream of a stated size. A read behind the window starts unpacking again.
+class Unpacked final : public Window {
  public:
   /// `size` is the unpacked size that the file states; `crc` its CRC-32, if it states one.
   Unpacked(Codec codec, const Region& packed, std::uint64_t size, std::optional<std::uint32_t> crc = {});
-
-  bool in_memory() const override { return false; }
-  std::string_view at_least(std::uint64_t offset, std::uint64_t length) override;
 
   /// Unpacks the rest, throws unless size and checksum are as stated, and returns the packed length.
   std::uint64_t finish();
 
  private:
-  void restart();
-  void make_room(std::uint64_t offset, std::uint64_t length, std::size_t step);
+  std::size_t produce(std::span<char> out) override;
+  void rewind() override;
   void check_end();
 
   Codec codec_;
@@ -35,10 +32,9 @@ class Unpacked final : public Source {
   std::unique_ptr<Decoder> decoder_;
   std::uint32_t crc_ = 0;
   std::uint64_t released_ = 0;
-  std::unique_ptr<char[]> window_;
-  std::size_t capacity_ = 0;
-  std::uint64_t begin_ = 0;  ///< The window holds these bytes of the stream.
-  std::uint64_t end_ = 0;
 };
+
+/// The first `most` bytes of an image that `payload` holds plain, or packed with LZ4 or zstd.
+std::string unpack_start(const Image& image, const Region& payload, std::uint64_t most);
 
 }  // namespace gpuatlas::binary

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gpuatlas/base/error.hpp"
 #include "gpuatlas/detect/detect.hpp"
 
 namespace gpuatlas::detect {
@@ -18,10 +17,8 @@ names::Gpu gpu_or_detected(const std::optional<std::string>& name) {
   return name ? names::resolve_gpu(*name) : first_gpu();
 }
 
-std::vector<names::Gpu> gpus_or_any_detected(std::span<const std::string> lists) try {
-  return lists.empty() ? std::vector{first_gpu()} : named_gpus(lists);
-} catch (const CannotTell&) {
-  return {};
+std::vector<names::Gpu> gpus_or_any_detected(std::span<const std::string> lists) {
+  return lists.empty() ? distinct_gpus() : named_gpus(lists);
 }
 
 std::optional<names::Driver> driver_or_detected(const std::optional<std::string>& version) {

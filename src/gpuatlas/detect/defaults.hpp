@@ -16,7 +16,7 @@ std::vector<names::Gpu> named_gpus(std::span<const std::string> lists);
 /// Without a name, `GPUATLAS_TARGET` or the first GPU. Throws `CannotTell` if there is none.
 names::Gpu gpu_or_detected(const std::optional<std::string>& name);
 
-/// The same for several, but empty if none was named and the machine has none.
+/// Those that were named, or else every GPU of the machine. Empty if it has none.
 std::vector<names::Gpu> gpus_or_any_detected(std::span<const std::string> lists);
 
 /// Empty if none was named and the machine has none.

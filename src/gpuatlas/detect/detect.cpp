@@ -146,6 +146,18 @@ names::Gpu first_gpu(Host& host) {
   return {first.target, first.device, fmt::format("{}", fmt::join(machine.notes, " "))};
 }
 
+std::vector<names::Gpu> distinct_gpus(Host& host) {
+  Machine machine;
+  add_gpus(host, {}, machine);
+  std::vector<names::Gpu> gpus;
+  for (const DetectedGpu& gpu : machine.gpus) {
+    if (std::ranges::count(gpus, gpu.target, &names::Gpu::target) == 0)
+      gpus.push_back({gpu.target, gpu.device});
+  }
+  if (!gpus.empty()) gpus.front().note = fmt::to_string(fmt::join(machine.notes, " "));
+  return gpus;
+}
+
 std::optional<names::Driver> installed_driver(Host& host) {
   if (std::optional<names::Driver> driver = nvidia_driver(host)) return driver;
   const std::optional<Version> version = is_jetson(host) ? std::nullopt : parse_version(host.nvml().version);

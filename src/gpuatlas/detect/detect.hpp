@@ -43,6 +43,9 @@ Machine detect(Host& host = this_host(), DetectOptions options = {});
 /// The first GPU, with a note if others differ from it. Throws `CannotTell` if there is none.
 names::Gpu first_gpu(Host& host = this_host());
 
+/// The first GPU of each target. Empty if there is none.
+std::vector<names::Gpu> distinct_gpus(Host& host = this_host());
+
 /// NVIDIA's driver, if there is one.
 std::optional<names::Driver> installed_driver(Host& host = this_host());
 

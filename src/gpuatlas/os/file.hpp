@@ -2,37 +2,54 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
+#include "gpuatlas/os/descriptor.hpp"
+
+// Reading and writing files. Wherever a file is read, `-` is standard input. Every failure is a `BadInput`
+// that names the path and the cause.
 namespace gpuatlas::os {
 
-/// The bytes of a file, mapped where it can be and read where it is a pipe. `-` is standard input.
-class InputFile {
+/// The limit for inputs that are held whole: instructions, lists and saved results.
+inline constexpr std::size_t kLongestText = std::size_t{256} << 20;
+
+/// A file or pipe that is read from its start to its end.
+class InputStream {
  public:
-  /// A pipe is held in memory, so it has a limit. Files have none.
-  static constexpr std::size_t kMaxPipeBytes = std::size_t{4} << 30;
+  explicit InputStream(const std::filesystem::path& path);
 
-  /// Throws `BadInput`, naming the path and the cause.
-  explicit InputFile(const std::filesystem::path& path);
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile();
+  /// The size of a regular file; 0 for a pipe or a device.
+  std::size_t size() const;
 
-  std::string_view bytes() const { return mapped_.empty() ? std::string_view(buffer_) : mapped_; }
+  /// Fills `out` unless the input ends first, and returns the count.
+  std::size_t read(std::span<char> out);
 
-  /// Takes the pages under a part of `bytes()` out of the process's resident size. They can still be read.
-  void release(std::string_view part) const;
+  /// Everything that is left. Input longer than `limit` is refused as soon as that shows.
+  std::string read_all(std::size_t limit);
+
+  const std::filesystem::path& path() const { return path_; }
+  int descriptor() const { return file_.get(); }
 
  private:
-  std::string_view mapped_;
-  std::string buffer_;
+  std::filesystem::path path_;
+  Descriptor file_;
 };
 
 /// A copy of the file's bytes.
-std::string read_file(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path, std::size_t limit = kLongestText);
 
-/// Replaces the file in one step: it holds the old bytes or the new, never a part. Throws `BadInput`.
+/// The path, or "standard input" for `-`.
+std::string input_name(const std::filesystem::path& path);
+
+bool is_folder(const std::filesystem::path& path);
+
+/// Whether both name one regular file.
+bool is_same_file(const std::filesystem::path& input, const std::filesystem::path& output);
+
+/// Replaces the file in one step: it holds the old bytes or the new, never a part. A device, a pipe or a file
+/// that is already open as the program's output, such as /dev/stdout, is written to and not replaced.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Throws now what `write_file` would throw after a long job.

@@ -197,7 +197,7 @@ std::optional<Kind> state_space(std::string_view directive) {
   return std::nullopt;
 }
 
-void read_variables(Reader& reader, Kind kind) {
+void read_variables(Reader& reader, Kind kind, bool is_extern) {
   Lexer& in = reader.in;
   const Declared declared = read_type(reader, kind);
   do {
@@ -207,7 +207,9 @@ void read_variables(Reader& reader, Kind kind) {
     if (numbered) read_digits(in, 1);
     const std::int64_t count = numbered ? text::to_integer(in.since(start)).value_or(0) : 0;
     if (numbered) in.expect('>');
-    read_dimensions(in, kind);
+    const std::uint64_t elements = read_dimensions(in, kind);
+    if ((kind == Kind::kShared || kind == Kind::kConst) && !is_extern)
+      reader.listener.variable({kind, name, declared.bytes * elements * (numbered ? count : 1), in.line()});
     if (!numbered || count > 0) reader.declare(name, declared.symbol, static_cast<std::uint64_t>(count));
     if (in.take('=')) read_initialiser(reader);
   } while (in.take(','));

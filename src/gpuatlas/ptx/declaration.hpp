@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <unordered_set>
 
 #include "gpuatlas/ptx/module.hpp"
 
@@ -14,6 +15,7 @@ struct Reader {
   Lexer in;
   Listener& listener;
   SymbolTable symbols = {};
+  std::unordered_set<std::string_view> defined_functions = {};
 
   void note(std::string_view name) { listener.directive(name, in.line()); }
   /// Fails if the scope has the name already.
@@ -23,8 +25,8 @@ struct Reader {
 /// What a variable in this state space is. A `.param` is taken for one in a body.
 std::optional<Kind> state_space(std::string_view directive);
 
-/// After the state space, up to and including the semicolon.
-void read_variables(Reader& reader, Kind kind);
+/// After the state space, up to and including the semicolon. An `.extern` variable is defined elsewhere.
+void read_variables(Reader& reader, Kind kind, bool is_extern = false);
 
 /// `(.param .b32 a, .reg .b32 b)`, if it is next. Returns the bytes that the parameters take.
 std::uint64_t read_parameters(Reader& reader, Kind kind, bool declare = true);

@@ -190,7 +190,7 @@ void read_function(Reader& reader, bool is_kernel) {
   in = at_results;
   reader.symbols.open_scope();
   if (!is_kernel) read_parameters(reader, Kind::kArgument);
-  in.name();
+  const std::string_view name = in.name();
   const std::size_t line = in.line();
   const std::uint64_t bytes =
       read_parameters(reader, is_kernel ? Kind::kKernelParameter : Kind::kFunctionParameter);
@@ -202,6 +202,9 @@ void read_function(Reader& reader, bool is_kernel) {
   read_function_directives(reader);
   if (!in.take(';')) {
     in.expect('{');
+    if (!reader.defined_functions.insert(name).second)
+      throw SyntaxError(line, fmt::format("'{}' is defined twice", text::printable(name, 80)));
+    reader.listener.function_begin(name, is_kernel, line);
     BodyReader(reader, false).read();
     reader.listener.function_end();
   }
@@ -212,6 +215,7 @@ void read_module_directive(Reader& reader) {
   Lexer& in = reader.in;
   std::string_view directive = in.dotted();
   if (directive == ".common") reader.note(directive);
+  const bool is_extern = directive == ".extern";
   if (directive == ".visible" || directive == ".extern" || directive == ".weak" || directive == ".common") {
     directive = in.dotted();
   }
@@ -219,7 +223,7 @@ void read_module_directive(Reader& reader) {
   if (directive == ".entry" || directive == ".func") {
     read_function(reader, directive == ".entry");
   } else if (const std::optional<Kind> kind = state_space(directive)) {
-    read_variables(reader, *kind);
+    read_variables(reader, *kind, is_extern);
   } else if (directive == ".address_size") {
     const std::int64_t bits = read_integer(in);
     if (bits != 32 && bits != 64) in.fail(".address_size is 32 or 64");

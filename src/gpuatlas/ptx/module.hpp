@@ -18,6 +18,13 @@ struct ModuleHeader {
   std::size_t target_line = 0;
 };
 
+struct Variable {
+  Kind kind = Kind::kShared;
+  std::string_view name;
+  std::uint64_t bytes = 0;
+  std::size_t line = 0;
+};
+
 /// Told of a module's contents in the order of the text.
 class Listener {
  public:
@@ -28,6 +35,10 @@ class Listener {
   /// A use of the language outside instructions that some `.target` or `.version` may lack. `name` is a
   /// directive (`.maxclusterrank`), a pragma's first word, or one of the phrases in `kDirectiveNeeds`.
   virtual void directive(std::string_view /*name*/, std::size_t /*line*/) {}
+  /// A variable in shared or constant memory that the module itself defines.
+  virtual void variable(const Variable& /*variable*/) {}
+  /// The body of a kernel or function begins.
+  virtual void function_begin(std::string_view /*name*/, bool /*is_kernel*/, std::size_t /*line*/) {}
   /// The body of a kernel or function has ended.
   virtual void function_end() {}
 };

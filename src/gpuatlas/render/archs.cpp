@@ -84,7 +84,7 @@ std::string to_text(const advise::ArchsResult& result, const Style& style) {
   const auto section = [&](const std::string& title, const Table& table) {
     out += "\n" + title + "\n" + table.text(style, 2);
   };
-  for (const advise::Remedy& refusal : result.list.refusals) {
+  for (const advise::Advice& refusal : result.list.refusals) {
     Table table;
     table.add({"cause", refusal.cause});
     table.add({"fix", refusal.fix});
@@ -130,7 +130,7 @@ Json to_json(const advise::ArchsResult& result) {
               {"reach", Json::object()},
               {"redundant", Json::array()},
               {"notes", list.notes}};
-  for (const advise::Remedy& refusal : list.refusals) {
+  for (const advise::Advice& refusal : list.refusals) {
     out["problems"].push_back({{"cause", refusal.cause}, {"fix", refusal.fix}});
   }
   for (const auto& [label, reach] : result.on) {

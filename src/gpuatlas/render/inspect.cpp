@@ -4,11 +4,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <nlohmann/json.hpp>
 
 #include "gpuatlas/base/text.hpp"
+#include "gpuatlas/binary/file_names.hpp"
 #include "gpuatlas/render/table.hpp"
 
 namespace gpuatlas::render {
@@ -112,7 +114,7 @@ std::string image_listing(const Inventory& inventory, bool kernels, const Style&
       out += '\n';
       for (const Image& image : container.images) {
         out +=
-            fmt::format("  {:6} {:8} {:>9}  {}", kind_name(image.kind), text::printable(image.target_name()),
+            fmt::format("  {:7} {:8} {:>9}  {}", kind_name(image.kind), text::printable(image.target_name()),
                         decimal_size(image.bytes), image_remarks(image));
         out.erase(out.find_last_not_of(' ') + 1).push_back('\n');
         for (const std::string& kernel : std::span(image.kernels).first(kernels ? image.kernels.size() : 0)) {
@@ -169,14 +171,41 @@ std::string readable_symbol(const std::string& symbol) {
   return text::printable(name ? std::string_view(name.get()) : std::string_view(symbol), kLongestShown);
 }
 
+// In the Itanium ABI, a name is a run of identifiers with their lengths, and template arguments follow it.
+std::string short_symbol(std::string_view symbol) {
+  constexpr std::size_t kLongestShown = 60;
+  std::string name;
+  std::string_view rest = symbol.starts_with("_Z")
+                              ? symbol.substr(std::min(symbol.find_first_not_of("_ZNLK"), symbol.size()))
+                              : "";
+  const bool nested = symbol.starts_with("_ZN");
+  for (std::size_t length = 0; nested || name.empty();) {
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
+    if (error != std::errc{}) break;
+    const std::string_view identifier = rest.substr(end - rest.data(), length);
+    rest.remove_prefix(end - rest.data() + identifier.size());
+    const bool anonymous = identifier.starts_with("_GLOBAL__N") || identifier.starts_with("_INTERNAL_");
+    if (!anonymous) name.append(name.empty() ? "" : "::").append(identifier);
+  }
+  // What is not mangled may be the path of a source file.
+  if (name.empty()) name = binary::last_name(symbol);
+  // Generated names differ at their end as often as at their start.
+  if (name.size() > kLongestShown) name.replace(kLongestShown / 2, name.size() - kLongestShown, "...");
+  return text::printable(name);
+}
+
 std::string to_text(const Inventory& inventory, InspectDetail detail, const Style& style) {
   const std::string name = style.bold(text::printable(inventory.path));
-  const std::string skipped =
-      inventory.skipped.empty()
-          ? ""
-          : fmt::format("Not looked into: {} compressed as a whole, such as {}.\n",
-                        text::count(inventory.skipped.size(), "file"), text::printable(inventory.skipped[0]));
-  if (inventory.files.empty()) return fmt::format("{}: no GPU code\n{}", name, skipped);
+  std::string skipped;
+  if (!inventory.unread.empty()) {
+    const binary::Unread& first = inventory.unread.front();
+    skipped = fmt::format(
+        "Not read: {}{}: {}.\n",
+        inventory.unread.size() == 1 ? "" : text::count(inventory.unread.size(), "file") + ", such as ",
+        text::printable(first.path.empty() ? inventory.path : first.path), first.reason);
+  }
+  if (inventory.files.empty())
+    return fmt::format("{}: no GPU code{}\n{}", name, skipped.empty() ? "" : " was found", skipped);
 
   const CodeSizes sizes = code_sizes(inventory.files);
   const bool several = !inventory.files[0].path.empty();
@@ -211,6 +240,8 @@ Json to_json(const Inventory& inventory, InspectDetail detail) {
                       {"bytes", total.bytes},
                       {"unpacked_bytes", total.unpacked_bytes}});
   }
+  Json skipped = Json::array();
+  for (const binary::Unread& unread : inventory.unread) skipped.push_back(unread.path);
   Json containers = Json::array();
   Json images = Json::array();
   for (const CodeFile& file : inventory.files) {
@@ -226,7 +257,7 @@ Json to_json(const Inventory& inventory, InspectDetail detail) {
                {"bytes", inventory.bytes},
                {"has_gpu_code", !inventory.files.empty()},
                {"files_read", inventory.files_read},
-               {"skipped", inventory.skipped},
+               {"skipped", std::move(skipped)},
                {"totals", std::move(totals)},
                {"containers", nullptr},
                {"images", nullptr}};

@@ -20,4 +20,7 @@ Json to_json(const binary::Inventory& inventory, InspectDetail detail = InspectD
 /// A C++ symbol as it was written, made safe to print. Other names stay as they are.
 std::string readable_symbol(const std::string& symbol);
 
+/// Only its namespaces and its own name, such as `flash::flash_fwd_kernel`, made safe to print.
+std::string short_symbol(std::string_view symbol);
+
 }  // namespace gpuatlas::render

@@ -52,6 +52,27 @@ bool is_internal_error(const Diagnostic& diagnostic) {
           text::glob_match("*allocation failure*", diagnostic.text));
 }
 
+/// Throws unless it compiles a valid kernel and refuses an invalid one. A ptxas that is killed for memory, or
+/// a wrapper that does nothing, would otherwise have its failure reported as verdicts.
+void require_working(const Ptxas& ptxas) {
+  const Target target = ptxas.targets.front();
+  constexpr std::array<std::string_view, 2> kBodies = {"ret;", "add.u32 %undeclared;"};
+  std::array<Compilation, kBodies.size()> runs;
+  os::parallel_for(kBodies.size(), 0, [&](std::size_t i) {
+    const std::string module = fmt::format(".version {}\n.target {}\n.address_size 64\n.entry k() {{ {} }}\n",
+                                           to_string(ptxas.ptx), to_string(target), kBodies[i]);
+    runs[i] = compile(ptxas, module, target, Stage::kCompile, std::chrono::seconds(20));
+  });
+  const auto& [valid, invalid] = runs;
+  std::string problem = valid.fault.empty() ? invalid.fault : valid.fault;
+  if (problem.empty() && !valid.ok) problem = "it refuses an empty kernel: " + valid.diagnostics.front().text;
+  if (problem.empty() && invalid.ok) problem = "it accepts an invalid instruction";
+  if (problem.empty()) return;
+  throw CannotTell(
+      fmt::format("{} does not work: {}", text::printable(ptxas.path.string()), text::printable(problem)),
+      "name another with --ptxas");
+}
+
 }  // namespace
 
 bool Ptxas::has(Target target) const { return std::binary_search(targets.begin(), targets.end(), target); }
@@ -79,6 +100,7 @@ Ptxas open_ptxas(const std::optional<std::string>& given) {
     throw CannotTell(fmt::format("{} does not name its targets and PTX version", ptxas.path.string()),
                      "use a ptxas from CUDA 11.8 or later");
   }
+  require_working(ptxas);
   return ptxas;
 }
 

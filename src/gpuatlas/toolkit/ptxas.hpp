@@ -26,7 +26,8 @@ struct Ptxas {
   std::vector<Target> resolve(const std::vector<std::string>& lists) const;
 };
 
-/// Finds ptxas as `find_tool` does, and asks it for its version, PTX version and targets.
+/// Finds ptxas as `find_tool` does, and asks it for its version, PTX version and targets. Throws
+/// `CannotTell` if it does not tell a valid kernel from an invalid one.
 Ptxas open_ptxas(const std::optional<std::string>& given = {});
 
 /// One line of what ptxas printed.
