@@ -1,7 +1,8 @@
 """`inspect` and `check` beside cuobjdump, on a small fatbin, NVIDIA's libraries and wheels.
 
 The libraries come from CUDA_HOME (default /usr/local/cuda). GPUATLAS_BENCH_WHEELS may name a folder of
-real wheels and other packages; otherwise a wheel is packed from cuSPARSE. GPUATLAS_BENCH_ENVIRONMENT may name a venv.
+real wheels and other packages; otherwise a wheel is packed from cuSPARSE.
+GPUATLAS_BENCH_ENVIRONMENT may name a venv.
 """
 
 from __future__ import annotations
@@ -76,8 +77,8 @@ def run(bench: Bench) -> None:
     if folder := os.environ.get("GPUATLAS_BENCH_WHEELS"):
         for wheel in sorted(Path(folder).glob("*.whl")):
             compare_wheel(bench, wheel)
-        for archive in sorted(Path(folder).iterdir()):
-            time_piped(bench, archive)
+        for package in sorted(Path(folder).iterdir()):
+            time_piped(bench, package)
     elif cusparse.exists():
         wheel = bench.scratch / "cusparse-0-py3-none-any.whl"
         with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -121,6 +121,16 @@ TEST(MainCode, VendorLibrariesCountOnlyAlone) {
   EXPECT_EQ(wheel_verdict({{"p/libcupti.so.13", library_of(general_fatbin())}}, "H100"), "unknown");
 }
 
+/// As libcudnn_cnn of cuDNN 9.19 is, which works on an H200.
+TEST(MainCode, AVendorLibraryFallsBackOnItsGeneralKernels) {
+  const std::string library = library_of(repeated(cubins_for("75"), 2) + general_fatbin());
+  EXPECT_EQ(wheel_verdict({{"libcudnn_cnn.so.9", library}}, "H100"), "native");
+  EXPECT_EQ(wheel_verdict({{"libmine.so", library}}, "H100"), "partial");
+  const std::string newer_ptx = library_of(general_fatbin() + real_fatbin("ptx:75@9.4"));
+  EXPECT_EQ(wheel_verdict({{"libcudnn_graph.so.9", newer_ptx}}, "T4", "13.0"), "native");
+  EXPECT_EQ(wheel_verdict({{"libmine.so", newer_ptx}}, "T4", "13.0"), "partial");
+}
+
 TEST(MainCode, OneAlternativeThatLoadsIsEnough) {
   const NamedBytes by_release = {{"p/libk_cuda118.so", library_of(real_fatbin("cubin:80@11.8"))},
                                  {"p/libk_cuda130.so", library_of(cubins_for("80 120"))}};

@@ -104,6 +104,7 @@ class MainCode {
       choose_among_alternatives();
       leave_out_files_for_other_gpus();
       judge_stand_alone_files_as_a_set();
+      leave_out_vendor_ptx_past_the_driver();
       if (options_.in_environment) leave_out_uncalled_libraries();
     }
     allow_for_relinking();
@@ -157,21 +158,16 @@ class MainCode {
     const bool planned = builds_each_kernel_for_its_own_targets(module);
     const bool has_own_generation = std::ranges::any_of(
         module, [](const Part& part) { return part.works() && !is_general(part.group.images); });
-    const bool general_loads = std::ranges::any_of(module, [](const Part& part) {
-      return loads(part.outcome.load.verdict) && is_general(part.group.images);
-    });
+    const bool general_works = std::ranges::any_of(
+        module, [](const Part& part) { return part.works() && is_general(part.group.images); });
     for (const Part& part : module) {
       const PartGroup& group = part.group;
-      // NVIDIA's libraries run on every driver of their major release, and fall back on other kernels.
-      const bool falls_back = owner_of(group) == Standing::library && general_loads &&
-                              !is_general(group.images) &&
-                              part.outcome.load.verdict == LoadVerdict::driver_too_old;
-      if (working == 0 || group.role == PartRole::stand_alone || !(part.lacks_target() || falls_back))
-        continue;
+      if (working == 0 || group.role == PartRole::stand_alone || !part.lacks_target()) continue;
       const bool narrow = !is_general(group.images);
       const bool rare = narrow && failing * kRarity < working;
       const bool has_twin = narrow && has_own_generation && is_named_for_its_target(group);
-      if (planned || rare || has_twin) part.outcome.standing = Standing::other_gpus;
+      const bool falls_back = narrow && general_works && owner_of(group) == Standing::library;
+      if (planned || rare || has_twin || falls_back) part.outcome.standing = Standing::other_gpus;
     }
   }
 
@@ -277,6 +273,21 @@ class MainCode {
     for (const Part& part : parts_) {
       if (part.group.role == PartRole::stand_alone && part.lacks_target())
         part.outcome.standing = Standing::other_gpus;
+    }
+  }
+
+  /// NVIDIA supports its libraries on every driver of their major release, though some of their PTX is newer.
+  void leave_out_vendor_ptx_past_the_driver() const {
+    const auto is_native = [](const Part& part) {
+      return part.is_main() && part.outcome.load.verdict == LoadVerdict::native;
+    };
+    if (std::ranges::none_of(parts_, is_native)) return;
+    for (const Part& part : parts_) {
+      const Load& load = part.outcome.load;
+      if (!part.is_main() || load.verdict != LoadVerdict::driver_too_old ||
+          owner_of(part.group) != Standing::library)
+        continue;
+      if (part.group.images[*load.image].kind == binary::Kind::ptx) part.outcome.standing = Standing::library;
     }
   }
 
