@@ -91,7 +91,7 @@ TEST(MainCode, AKernelIsNamedInALibraryTooLargeToOpen) {
   const std::string filler(binary::kAlwaysOpenedBytes, '\0');
   for (const char* mode : {"--compress-mode=none", "--compress-mode=speed", "--compress-mode=size"}) {
     const std::string hopper = real_fatbin("cubin:90a@13.0", {"--compress-all", mode});
-    const std::string library = library_of(general_fatbin() + hopper + filler);
+    const std::string library = library_of(general_fatbin().append(hopper).append(filler));
     EXPECT_EQ(commands::check_bytes(library, "file", on("A100")).gpus[0].gaps.at(0).kernel, "k") << mode;
   }
 }

@@ -46,6 +46,15 @@ TEST(Shipped, ALargeLibraryIsReadInOnePass) {
                BadInput);
 }
 
+TEST(Shipped, SectionNamesFarBeforeTheirTableAreKeptInPassing) {
+  // As lld leaves a library with many symbols.
+  std::string library = library_of(cubins_for("90"));
+  const std::uint64_t table = Bytes(library).u64(40);
+  const std::uint64_t symbols = 3 * binary::Region::kMostHeld;
+  library = with_number(library.insert(table, symbols, 'x'), 40, table + symbols);
+  EXPECT_EQ(verdict_of(tar_of({{"a.so", library}}, {"--zstd"}), on("H100")), "native");
+}
+
 TEST(Shipped, AZipAfterAPrefixInATarOrWrittenToAPipe) {
   const std::string zip = zip_of(hopper_files());
   expect_hopper_only("#!/usr/bin/env python3\n" + zip, "pyz");

@@ -57,6 +57,13 @@ TEST(Unread, PlainlyIrrelevantDataChangesNothing) {
   EXPECT_EQ(verdict_of(result), "native") << text_of(result);
 }
 
+TEST(Unread, ALongCommentInATarFileIsNoObstacle) {
+  const std::string comment = "/*" + std::string(9 << 20, ' ') + "*/";
+  EXPECT_EQ(
+      verdict_of(tar_of({{"a.js", comment}, {"k.ptx", comment + ptx_module("8.0", "sm_80")}}), on("H100")),
+      "jit");
+}
+
 TEST(Unread, CompressedMembersAndLinkedFoldersAreRead) {
   const std::string good = library_of(cubins_for("90"));
   const std::string old = library_of(cubins_for("80"));

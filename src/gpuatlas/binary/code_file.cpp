@@ -1,6 +1,7 @@
 #include "gpuatlas/binary/code_file.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <iterator>
 
 #include "gpuatlas/binary/bundle.hpp"
@@ -27,8 +28,8 @@ HostSections in_file_order(HostSections sections) {
   return sections;
 }
 
-HostSections elf_sections(const Region& file, const ElfHeader& header) {
-  const Elf elf(file, header);
+HostSections elf_sections(const Region& file, const ElfHeader& header, const Excerpts& passed = {}) {
+  const Elf elf(file, header, passed);
   HostSections sections;
   for (const ElfSection& section : elf.sections()) {
     sections.push_back({std::string(elf.name(section, 128)), section.offset, section.size});
@@ -197,16 +198,42 @@ Container ptx_file(const Region& file, const Depth& depth) {
   return bare_container(read_ptx_module(text, file.budget(), depth, PtxOrigin::file), 0, text.size());
 }
 
-/// An ELF file's sections are listed at or near its end, so in packed data the table is read in passing.
+/// Copies what may be the names of an ELF file's sections, if they lie in this stretch.
+void keep_section_names(const Region& file, std::uint64_t offset, std::uint64_t length, Excerpts& kept) {
+  constexpr std::string_view kOwnName(".shstrtab\0", 10);
+  constexpr std::uint64_t kReach = 32 << 10;
+  constexpr std::size_t kMostKept = 16;
+  const std::uint64_t first = offset - std::min(offset, kReach);
+  if (!file.holds(first)) return;
+  const std::string_view bytes = file.from(first).head(length + 2 * kReach).view();
+  const Bytes rest = Bytes(bytes).from(std::min<std::uint64_t>(offset - first, bytes.size()));
+  if (kept.size() < kMostKept &&
+      memmem(rest.view().data(), rest.size(), kOwnName.data(), kOwnName.size()) != nullptr)
+    kept[first] = bytes;
+}
+
+/// An ELF file's sections are listed at or near its end, so in a stream the table is read in passing. lld
+/// puts their names before those of the symbols, which may be longer than what a stream holds.
 std::vector<Container> search_past_table(const Region& file, const ElfHeader& header, const Depth& depth,
                                          HostSections& sections, CodeFile& result) {
+  constexpr std::uint64_t kStep = 256 << 10;
   const std::uint64_t table = file.sub(0, header.sections_at, "the ELF file").size();
-  std::vector<Container> found = search(file, table, depth, Searched::host_file);
-  sections = elf_sections(file, header);
+  std::vector<Container> found;
+  std::uint64_t at = 0;
+  const auto search_up_to = [&](std::uint64_t end) {
+    if (end <= at) return;
+    std::ranges::move(search(file.from(at), end - at, depth, Searched::host_file), std::back_inserter(found));
+    at = found.empty() ? end : std::max(end, found.back().offset + found.back().bytes - file.start());
+  };
+  search_up_to(result.linked ? std::min(table, end_of_segments(file, header)) : table);
+  Excerpts passed;
+  while (at < std::min(table, file.size())) {
+    keep_section_names(file, at, kStep, passed);
+    search_up_to(std::min(table, at + kStep));
+  }
+  sections = elf_sections(file, header, passed);
   read_kpack_section(file, sections, result);
-  const std::uint64_t read = found.empty() ? 0 : found.back().offset + found.back().bytes - file.start();
-  const Region rest = file.from(std::max(table, read));
-  std::ranges::move(search(rest, rest.size(), depth, Searched::host_file), std::back_inserter(found));
+  search_up_to(file.size());
   return found;
 }
 

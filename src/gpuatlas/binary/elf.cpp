@@ -132,11 +132,18 @@ ElfDynamic read_elf_dynamic(const Region& file, const ElfHeader& header) {
   return dynamic;
 }
 
-Elf::Elf(const Region& file, const ElfHeader& header) : file_(file), header_(header) {
+std::uint64_t end_of_segments(const Region& file, const ElfHeader& header) {
+  std::uint64_t end = 0;
+  for (const ElfSegment& segment : read_segments(file, header))
+    end = std::max(end, segment.offset + segment.size);
+  return end;
+}
+
+Elf::Elf(const Region& file, const ElfHeader& header, const Excerpts& passed) : file_(file), header_(header) {
   extend(0, header.wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr), "the ELF header");
   extend(header.segments_at, header.segments_bytes, "the ELF segment table");
   if (header.sections_at != 0) {
-    read_sections();
+    read_sections(passed);
   } else {
     check_segments();
   }
@@ -146,7 +153,7 @@ void Elf::extend(std::uint64_t offset, std::uint64_t size, std::string_view what
   if (size != 0) length_ = std::max(length_, offset + file_.sub(offset, size, what).size());
 }
 
-void Elf::read_sections() {
+void Elf::read_sections(const Excerpts& passed) {
   constexpr std::string_view kWhat = "the ELF section table";
   const std::size_t record = header_.wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
   // Numbers too large for the header are kept in the first record.
@@ -165,7 +172,13 @@ void Elf::read_sections() {
   }
   if (names != SHN_UNDEF && sections_[names].type == SHT_NULL)
     file_.damaged("the ELF section table is blank, as after a download that stopped", header_.sections_at);
-  names_ = contents(sections_[names]).view();
+  const ElfSection& section = sections_[names];
+  for (const auto& [offset, bytes] : passed) {
+    if (section.offset < offset || !fits(section.offset - offset, section.size, bytes.size())) continue;
+    names_ = bytes.substr(section.offset - offset, section.size);
+    return;
+  }
+  names_ = contents(section).view();
 }
 
 void Elf::check_segments() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -63,10 +64,17 @@ struct ElfDynamic {
 /// From the segments, as the loader reads it. Empty for a file that is linked statically.
 ElfDynamic read_elf_dynamic(const Region& file, const ElfHeader& header);
 
+/// Where the last segment ends in the file. What follows is not loaded: symbols, debugging data and names.
+std::uint64_t end_of_segments(const Region& file, const ElfHeader& header);
+
+using Excerpts = std::map<std::uint64_t, std::string>;
+
 /// The sections of an ELF file. Throws `BadInput` unless all of them lie within it.
 class Elf {
  public:
-  Elf(const Region& file, const ElfHeader& header);
+  /// `passed` has copies of parts of a stream, by their offsets, among which the names of the sections may
+  /// be.
+  Elf(const Region& file, const ElfHeader& header, const Excerpts& passed = {});
 
   const ElfHeader& header() const { return header_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
@@ -83,7 +91,7 @@ class Elf {
   std::uint64_t length() const { return length_; }
 
  private:
-  void read_sections();
+  void read_sections(const Excerpts& passed);
   void check_segments();
   void extend(std::uint64_t offset, std::uint64_t size, std::string_view what);
 

@@ -104,6 +104,8 @@ Format detect_format(const Region& file) {
     if (is_pe(file)) return Format::pe;
     refuse_unread_archives(head);
   }
+  // Comments of any length may come before the header of PTX.
+  file.keep_history();
   if (identify_ptx(file)) return Format::ptx;
   return file.holds(0) && is_zip_with_prefix(file) ? Format::zip : Format::data;
 }

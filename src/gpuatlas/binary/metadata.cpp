@@ -189,7 +189,7 @@ MetadataFile read_metadata(std::string path, std::string_view contents) {
   return {std::move(path), std::move(records)};
 }
 
-MetadataFile read_rpm_lead(std::string base, std::string_view lead) {
+MetadataFile read_rpm_lead(const std::string& base, std::string_view lead) {
   constexpr std::size_t kNameAt = 10;
   constexpr std::size_t kLongestName = 66;
   // The lead holds "name-version-release", and only the name may have dashes of its own.

@@ -33,6 +33,6 @@ bool is_metadata(std::string_view path);
 MetadataFile read_metadata(std::string path, std::string_view contents);
 
 /// From the first 96 bytes of an RPM file, whose members are found below `base`.
-MetadataFile read_rpm_lead(std::string base, std::string_view lead);
+MetadataFile read_rpm_lead(const std::string& base, std::string_view lead);
 
 }  // namespace gpuatlas::binary
