@@ -28,7 +28,9 @@ std::vector<ptx::Form> sass_forms(const Arguments& arguments) {
                        globs);
   }
   if (!file) return ptx::catalog_forms(globs);
-  return ptx::select(probe::parse_forms_file(os::read_file(*file), *file), globs);
+  std::vector<ptx::Form> forms = probe::parse_forms_file(os::read_file(*file), *file);
+  for (ptx::Form& form : forms) form.text = sass::with_joined_modifiers(form.text);
+  return ptx::select(std::move(forms), globs);
 }
 
 std::optional<sass::Origin> sass_origin(const Arguments& arguments) {

@@ -45,6 +45,9 @@ std::vector<std::string> texts_of(const std::vector<Form>& forms) {
 }
 
 std::string_view mnemonic_of(std::string_view form) {
+  // Inline assembly opens a block, and may declare registers, before its instruction.
+  while (form.starts_with('{') || (form.starts_with('.') && text::contains(form, ";")))
+    form = text::trim(form.substr(form.starts_with('{') ? 1 : form.find(';') + 1));
   if (form.starts_with('@')) form = text::trim(form.substr(std::min(form.find_first_of(" \t"), form.size())));
   return form.substr(0, form.find_first_of(" \t;{[(%"));
 }

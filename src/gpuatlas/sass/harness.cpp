@@ -197,7 +197,7 @@ Kernel write_harness(const Subject& subject, std::span<const Origin> origins) {
 
   // Without a cap on registers, ptxas drops the instruction. The count that it sets is always a valid cap.
   if (is_any_of(subject, {"setmaxnreg"})) {
-    around.directives = fmt::format(".maxnreg {}", text::split(subject.code, " \t;").back());
+    around.directives = fmt::format(".maxnreg {}", text::split(subject.code, " \t;}").back());
   }
 
   // A branch to the next line is no code, so a branch gets a loop.

@@ -35,6 +35,25 @@ struct ResultFinder : ptx::Listener {
   }
 };
 
+/// Rewrites each mnemonic that has blanks between its modifiers.
+struct ModifierJoiner : ptx::Listener {
+  std::string_view rest;
+  std::string joined;
+
+  void instruction(const ptx::Instruction& instruction) override {
+    const std::string_view opcode = instruction.mnemonic.substr(0, instruction.mnemonic.find('.'));
+    if (text::contains(instruction.text, instruction.mnemonic)) return;
+    const std::size_t guard = instruction.text.starts_with('@') ? instruction.text.find_first_of(" \t") : 0;
+    const char* const start = instruction.text.data() + instruction.text.find(opcode, guard);
+    const char* const end = instruction.text.data() + instruction.text.size();
+    joined.append(rest.data(), start)
+        .append(instruction.mnemonic)
+        .append(" ")
+        .append(text::trim(instruction.operands));
+    rest.remove_prefix(end - rest.data());
+  }
+};
+
 /// Joins the lines, without their comments.
 std::string on_one_line(std::string_view code) {
   std::string line;
@@ -45,9 +64,20 @@ std::string on_one_line(std::string_view code) {
 
 }  // namespace
 
+std::string with_joined_modifiers(const std::string& code) {
+  ModifierJoiner joiner;
+  joiner.rest = code;
+  try {
+    ptx::parse_fragment(code, joiner);
+  } catch (const ptx::SyntaxError&) {
+    return code;
+  }
+  return joiner.joined.append(joiner.rest);
+}
+
 std::vector<ptx::Form> forms_meant(std::string_view typed) {
   using Result = advise::WhereResult;
-  const std::string code = on_one_line(ptx::pasted_ptx(text::without_bom(typed)));
+  const std::string code = with_joined_modifiers(on_one_line(ptx::pasted_ptx(text::without_bom(typed))));
   if (code.empty())
     throw BadInput("the instruction is blank", "give one such as 'fma.rn.f32 %f1, %f2, %f3, %f4;'");
   const bool one_word = code.find_first_of(" \t;") == std::string::npos;

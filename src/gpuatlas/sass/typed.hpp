@@ -19,4 +19,7 @@ std::vector<ptx::Form> forms_meant(std::string_view typed);
 /// The names in the operands that the code writes. Empty if the catalog does not know all of the code.
 std::optional<std::set<std::string, std::less<>>> written_names(std::string_view code);
 
+/// The code with `atom.global .cas.b32` written as one word. Code that does not parse stays as it is.
+std::string with_joined_modifiers(const std::string& code);
+
 }  // namespace gpuatlas::sass

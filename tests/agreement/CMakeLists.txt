@@ -1,0 +1,1 @@
+gpuatlas_add_pytest(agreement)
