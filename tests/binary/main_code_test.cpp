@@ -104,6 +104,9 @@ TEST(MainCode, TrueFailuresStayFailures) {
   EXPECT_EQ(verdict_of(library_of(cubins_for("80") + repeated(general_fatbin(), 8)), on("H100")), "partial");
   EXPECT_EQ(verdict_of(library_of(repeated(cubins_for("80"), 3) + general_fatbin()), on("T4")), "partial");
   EXPECT_EQ(verdict_of(library_of(cubins_for("80") + cubins_for("90")), on("H100")), "partial");
+  EXPECT_EQ(verdict_of(library_of(cubins_for("80") + cubins_for("90")), on("A100")), "partial");
+  const std::string embedded = elf_library({{".rodata", cubins_for("80")}});
+  EXPECT_EQ(wheel_verdict({{"p/_C.so", embedded}, {"p/libhelper.so", general}}, "H100"), "partial");
   // The main library lacks the GPU, and one beside it has it.
   EXPECT_EQ(wheel_verdict({{"p/_C.so", ampere}, {"p/libcublas.so.13", general}}, "H100"), "no-image");
   EXPECT_EQ(wheel_verdict({{"p/_C.so", ampere}, {"p/libhelper.so", general}}, "H100"), "partial");

@@ -162,12 +162,14 @@ class MainCode {
         module, [](const Part& part) { return part.works() && is_general(part.group.images); });
     for (const Part& part : module) {
       const PartGroup& group = part.group;
-      if (working == 0 || group.role == PartRole::stand_alone || !part.lacks_target()) continue;
+      if (working == 0 || group.role == PartRole::stand_alone) continue;
+      const bool by_hand = group.role == PartRole::embedded;
+      if (!part.lacks_target() && !(by_hand && part.outcome.load.verdict == LoadVerdict::unknown)) continue;
       const bool narrow = !is_general(group.images);
       const bool rare = narrow && failing * kRarity < working;
       const bool has_twin = narrow && has_own_generation && is_named_for_its_target(group);
       const bool falls_back = narrow && general_works && owner_of(group) == Standing::library;
-      if (planned || rare || has_twin || falls_back) part.outcome.standing = Standing::other_gpus;
+      if (by_hand || planned || rare || has_twin || falls_back) part.outcome.standing = Standing::other_gpus;
     }
   }
 
@@ -223,30 +225,28 @@ class MainCode {
     }
   }
 
-  /// Across the package. Code that needs a suffix or a newer GPU, or that the program loads by hand, is
-  /// optional where other code of the package loads.
+  /// Across the package. Code that needs a suffix or a newer GPU is optional where other code loads.
   void leave_out_files_for_other_gpus() const {
-    const auto is_working = [](const Part& part) { return part.is_main() && part.works(); };
-    const bool any_works = options_.more_loads || std::ranges::any_of(parts_, is_working);
     // A library that auditwheel copied in does not show that the package's own kernels are optional.
     const bool all_copied =
         std::ranges::all_of(parts_, [](const Part& part) { return !part.is_main() || is_copied(part); });
-    std::size_t registered = options_.more_loads ? kSubstantialParts : 0;
-    registered += count_parts(parts_, [&](const Part& part) {
-      return is_working(part) && part.group.role == PartRole::registered && (all_copied || !is_copied(part));
-    });
+    const auto is_working = [&](const Part& part) {
+      return part.is_main() && part.works() && part.group.role == PartRole::registered &&
+             (all_copied || !is_copied(part));
+    };
+    const std::size_t working =
+        count_parts(parts_, is_working) + (options_.more_loads ? kSubstantialParts : 0);
     const auto is_newer = [&](const Part& part) {
       return part.lacks_target() && !has_only_suffixes(part.group.images) &&
              is_for_newer_gpus(part.group, gpu_);
     };
-    const std::size_t newer = count_parts(parts_, is_newer);
+    // Code for one generation beside code for the next is as likely to be two objects with different flags.
+    const std::size_t broad = count_parts(
+        parts_, [&](const Part& part) { return is_working(part) && generations(part.group.images) > 1; });
+    const bool newer_is_optional = working >= kSubstantialParts || broad >= count_parts(parts_, is_newer);
     for (const Part& part : parts_) {
-      if (!part.is_main() || part.group.role == PartRole::stand_alone) continue;
-      const bool doubtful = part.outcome.load.verdict == LoadVerdict::unknown;
-      const bool by_hand =
-          part.group.role == PartRole::embedded && any_works && (part.lacks_target() || doubtful);
-      const bool suffixed = part.lacks_target() && registered >= parts_that_excuse_suffix(part.group.images);
-      if (by_hand || suffixed || (is_newer(part) && registered >= std::min(newer, kSubstantialParts)))
+      if (!part.lacks_target() || part.group.role == PartRole::stand_alone) continue;
+      if (working >= parts_that_excuse_suffix(part.group.images) || (is_newer(part) && newer_is_optional))
         part.outcome.standing = Standing::other_gpus;
     }
   }
