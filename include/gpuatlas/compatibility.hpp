@@ -79,9 +79,8 @@ struct Compatibility {
       case Obstacle::other_major: return "a cubin for < stays within its major version, and > is in another";
       case Obstacle::tegra: return "cubins do not cross between < and >, as one is a Jetson (Tegra) chip";
       case Obstacle::orin_cuda13:
-        return "cubins did not cross between < and >, as one is a Jetson (Tegra) chip; from CUDA 13.2 Orin "
-               "loads "
-               "sm_80 and sm_86, and no run confirms more";
+        return "cubins did not cross between < and >, as one is a Jetson (Tegra) chip; from CUDA 13.2 "
+               "Orin loads sm_80 and sm_86, and no run confirms more";
       case Obstacle::renamed:
         return "CUDA 13 renamed < to >, and no run confirms that cubins under the old name still load";
       case Obstacle::other_processor: return "< code is for that one processor, and > is another";

@@ -320,9 +320,8 @@ class MainCode {
       if (!options_.strict && failing * kRarity < working) part.outcome.standing = Standing::other_gpus;
       part.outcome.load.verdict = LoadVerdict::unknown;
       part.outcome.load.reason = fmt::format(
-          "No linked cubin fits {}. The file keeps relocatable code (-rdc) that does, and the driver will "
-          "try to link "
-          "that as it loads; only a run shows whether it can.",
+          "No linked cubin fits {}. The file keeps relocatable code (-rdc) that does, and the driver "
+          "will try to link that as it loads; only a run shows whether it can.",
           to_string(gpu_.base()));
     }
   }

@@ -95,9 +95,8 @@ std::pair<std::string, std::string> without_main_code(const CheckResult& result)
         ""};
   }
   return {"There is no GPU code in it for a driver to load.",
-          "If this is a CPU-only build, install the GPU one. Its GPU code may also be in another file, or be "
-          "compiled at "
-          "run time."};
+          "If this is a CPU-only build, install the GPU one. Its GPU code may also be in another file, "
+          "or be compiled at run time."};
 }
 
 void explain_verdict(const CheckResult& result, GpuCheck& check) {
