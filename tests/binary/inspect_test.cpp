@@ -200,6 +200,17 @@ TEST(InspectCommand, PrintsBarsKernelsAndJson) {
   EXPECT_EQ(image["bytes"], real_cubin("13.0", "sm_90a").size());
 }
 
+TEST(InspectCommand, CountsTheBytesOfAPipeOnce) {
+  const Scratch scratch;
+  for (const std::uint64_t padding : {std::uint64_t{0}, 2 * binary::kAlwaysOpenedBytes}) {
+    const std::string library =
+        elf_library({{".nv_fatbin", real_fatbin("cubin:90@13.0")}, {".data", std::string(padding, 'x')}});
+    const std::string printed = output_of({"sh", "-c", R"(cat "$0" | "$1" inspect - --json)",
+                                           scratch.write("a.so", library), build_dir() / "gpuatlas"});
+    EXPECT_EQ(nlohmann::json::parse(printed)["bytes"], library.size());
+  }
+}
+
 TEST(InspectCommand, SaysWhenThereIsNoGpuCode) {
   const Outcome outcome = gpuatlas({"inspect", build_dir() / "gpuatlas"});
   EXPECT_EQ(outcome.exit_code, 0);

@@ -90,7 +90,11 @@ Format Walker::read_input(os::InputStream& input, const std::string& path, unsig
     return count;
   };
   ForwardStream stream(produce, std::nullopt, budget);
-  if (stream.size() != kUnknownSize) return read_bytes(Region(stream).chunk(0), {}, path, jobs);
+  if (stream.size() != kUnknownSize) {
+    // A short pipe is held whole, and its bytes have been counted as they came.
+    MemorySource whole(Region(stream).chunk(0), budget);
+    return read_source(whole, path, jobs);
+  }
   if (detect_format(Region(stream)) == Format::data) limit = kLongestPipeOfData;
   format = read_source(stream, path, 1);
   // Whatever writes to the pipe would be killed if it were closed early.
