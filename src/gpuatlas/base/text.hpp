@@ -36,6 +36,9 @@ std::string_view trim(std::string_view text);
 std::string_view without_bom(std::string_view text);
 std::string lower(std::string_view text);
 
+/// What `to` brings in is not searched again.
+void replace_every(std::string& text, std::string_view from, std::string_view to);
+
 /// The non-empty pieces between any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 

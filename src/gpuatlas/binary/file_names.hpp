@@ -21,6 +21,9 @@ enum class NameKind : std::uint8_t {
 
 NameKind kind_of_name(std::string_view path);
 
+/// A profiler, compiler or driver, whose GPU code says nothing about the package that ships it.
+constexpr bool is_tool(NameKind kind) { return kind == NameKind::tool || kind == NameKind::compiler; }
+
 /// What follows the last slash.
 inline std::string_view last_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 

@@ -129,7 +129,7 @@ class Inspection {
     for (const LinkedLibrary& library : linked_libraries(program)) {
       const NameKind kind = kind_of_name(last_name(library.name));
       inventory_.links_compiler |= kind == NameKind::compiler;
-      if (kind == NameKind::compiler || kind == NameKind::tool) continue;
+      if (is_tool(kind)) continue;
       if (library.path.empty()) {
         walker_.findings().unread.push_back(
             {library.name, "it is linked, and is not on the loader's path or in LD_LIBRARY_PATH"});

@@ -51,11 +51,8 @@ std::string multiarch_folder(const ElfHeader& header) {
 }
 
 std::string replace_token(std::string list, std::string_view token, const std::string& value) {
-  for (const std::string& spelling : {"${" + std::string(token) + "}", "$" + std::string(token)}) {
-    for (std::size_t at = list.find(spelling); at != std::string::npos;
-         at = list.find(spelling, at + value.size()))
-      list.replace(at, spelling.size(), value);
-  }
+  text::replace_every(list, "${" + std::string(token) + "}", value);
+  text::replace_every(list, "$" + std::string(token), value);
   return list;
 }
 

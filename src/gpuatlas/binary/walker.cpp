@@ -269,9 +269,7 @@ bool Walker::read_description(const Region& file, const Place& place) {
 
 void Walker::add_unread(const std::string& path, const Error& error) {
   const NameKind kind = kind_of_name(path);
-  if (kind == NameKind::data || kind == NameKind::test || kind == NameKind::tool ||
-      kind == NameKind::compiler)
-    return;
+  if (kind == NameKind::data || kind == NameKind::test || is_tool(kind)) return;
   const std::lock_guard lock(mutex_);
   const auto* const syntax = dynamic_cast<const ptx::SyntaxError*>(&error);
   findings_.unread.push_back(

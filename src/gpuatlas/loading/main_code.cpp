@@ -133,9 +133,8 @@ class MainCode {
       if (std::ranges::any_of(parts_, &Part::is_main)) return;
       if (options_.in_environment && standing != Standing::library) return;
       for (const Part& part : parts_) {
-        const bool tools =
-            part.group.name_kind == NameKind::tool || part.group.name_kind == NameKind::compiler;
-        if (part.outcome.standing == standing && !tools) part.outcome.standing = Standing::main;
+        if (part.outcome.standing == standing && !is_tool(part.group.name_kind))
+          part.outcome.standing = Standing::main;
       }
     }
   }
@@ -355,7 +354,7 @@ bool is_vendor_library(NameKind kind, bool dependency) {
 
 Standing owner_of(const PartGroup& group) {
   if (group.role == PartRole::unlinked) return Standing::link_input;
-  if (group.name_kind == NameKind::tool || group.name_kind == NameKind::compiler) return Standing::tool;
+  if (is_tool(group.name_kind)) return Standing::tool;
   if (group.name_kind == NameKind::test || group.in_object || group.images.front().vendor() == Vendor::none)
     return Standing::unused;
   return is_vendor_library(group.name_kind, group.dependency) ? Standing::library : Standing::main;

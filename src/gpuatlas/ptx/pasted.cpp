@@ -25,16 +25,6 @@ std::string joined_literals(std::string_view source) {
   return joined;
 }
 
-void replace_every(std::string& text, std::string_view from, std::string_view to) {
-  std::string result;
-  std::size_t done = 0;
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    result.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  if (done != 0) text = result.append(text, done);
-}
-
 }  // namespace
 
 std::string pasted_ptx(std::string_view text) {
@@ -45,7 +35,7 @@ std::string pasted_ptx(std::string_view text) {
                                                                                          {"\u2018", "'"},
                                                                                          {"\u2019", "'"}}};
   std::string plain(text::without_bom(text));
-  for (const auto& [from, to] : kTypography) replace_every(plain, from, to);
+  for (const auto& [from, to] : kTypography) text::replace_every(plain, from, to);
   std::string_view bare = text::trim(plain);
   while (bare.size() >= 2 && bare.front() == bare.back() && (bare[0] == '\'' || bare[0] == '`')) {
     bare = text::trim(bare.substr(1, bare.size() - 2));
@@ -53,9 +43,9 @@ std::string pasted_ptx(std::string_view text) {
   const bool quoted = bare.starts_with('"') ||
                       ((bare.starts_with("asm") || bare.starts_with("__asm")) && text::contains(bare, "\""));
   std::string ptx = quoted ? joined_literals(bare) : std::string(bare);
-  replace_every(ptx, "\\n", "\n");
-  replace_every(ptx, "\\t", " ");
-  replace_every(ptx, "%%", "%");
+  text::replace_every(ptx, "\\n", "\n");
+  text::replace_every(ptx, "\\t", " ");
+  text::replace_every(ptx, "%%", "%");
   return std::string(text::trim(ptx));
 }
 
